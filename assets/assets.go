@@ -1,0 +1,159 @@
+// Package assets reads a game folder, with its Tiled maps and its resources.json,
+// into what package world takes. docs/game-folder.md describes the folder.
+package assets
+
+import (
+	"embed"
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/tilewire/tilewire/assets/internal/text"
+	"github.com/tilewire/tilewire/assets/internal/tiled"
+	"github.com/tilewire/tilewire/world"
+)
+
+// Collision says what is a wall. Names match in any letter case.
+type Collision struct {
+	Layer    string   // the layer or group whose content blocks; "collision" if empty
+	Property string   // the property that blocks unless it is false; "collides" and "collision" if empty
+	Tiles    []uint32 // ids of tiles that block on any layer, as the map numbers them
+}
+
+// Game is what a game folder holds.
+type Game struct {
+	Maps      map[string]*world.Map // by name
+	Resources world.Resources
+	Images    map[string]string // each tileset image that exists, from its unescaped URL path to its path in the folder
+	Warnings  []error           // what looks wrong but need not stop the game
+}
+
+// Load reads the maps under maps/ and the optional resources.json, and checks
+// them against each other.
+//
+// The error joins every fault, each with its file, place and cause. The Game is
+// never nil: beside an error it holds what could be read, which is fit to be
+// described but not played.
+func Load(game fs.FS, c Collision) (*Game, error) {
+	l := newLoader(game, c)
+	resources := l.readResources()
+	var all []*mapFile
+	for _, file := range l.findMaps() {
+		m, err := l.readMap(file)
+		if errors.Is(err, tiled.ErrNotMap) {
+			continue
+		}
+		key := strings.ToLower(mapName(file))
+		if first := l.maps[key]; first != nil {
+			m.at.fault("%s has the same name, %q; rename one, or move it out of maps/", first.path, mapName(file))
+		} else {
+			l.maps[key] = m
+		}
+		all = append(all, m)
+	}
+	if len(all) == 0 {
+		l.in("maps").fault("no map found; a game needs a .tmj, .json or .tmx file from Tiled in this folder")
+	}
+
+	maps := map[string]*world.Map{}
+	for _, m := range all {
+		if m.Map == nil {
+			continue
+		}
+		l.checkObjects(m)
+		if l.maps[strings.ToLower(m.Name)] == m {
+			maps[m.Name] = m.Map
+		}
+	}
+	return &Game{Maps: maps, Resources: resources, Images: l.images, Warnings: l.warnings}, errors.Join(l.faults...)
+}
+
+// LoadMap reads one map without its game, so references to other maps and to
+// resources are neither checked nor resolved. The tilesets and templates that it
+// names must be in fsys. The map is returned beside an error if it could be read.
+func LoadMap(fsys fs.FS, path string, c Collision) (m *world.Map, warnings []error, err error) {
+	l := newLoader(fsys, c)
+	l.alone = true
+	file, err := l.readMap(path)
+	if errors.Is(err, tiled.ErrNotMap) {
+		file.at.fault("%w", err)
+	}
+	if file.Map != nil {
+		l.maps[strings.ToLower(file.Name)] = file
+		l.checkObjects(file)
+	}
+	return file.Map, l.warnings, errors.Join(l.faults...)
+}
+
+//go:embed demo
+var demo embed.FS
+
+// Demo returns the folder of the built-in demo game.
+func Demo() fs.FS {
+	folder, err := fs.Sub(demo, "demo")
+	if err != nil {
+		panic(err) // only for an invalid name
+	}
+	return folder
+}
+
+// loader holds what the files of one game share.
+type loader struct {
+	report
+	folder
+	collision Collision
+	alone     bool // a map is being read without its game
+
+	maps            map[string]*mapFile // by name in lower case
+	items, monsters *catalog            // nil where they cannot be known
+	stackSizes      map[int]int         // by item
+	images          map[string]string
+	tilesets        map[string]*tileset  // by path; nil after a fault
+	templates       map[string]*template // likewise
+	decoder         tiled.Decoder
+}
+
+func newLoader(fsys fs.FS, c Collision) *loader {
+	return &loader{
+		folder:    folder{fsys: fsys, listings: map[string]map[string]string{}},
+		collision: c,
+		maps:      map[string]*mapFile{},
+		images:    map[string]string{},
+		tilesets:  map[string]*tileset{},
+		templates: map[string]*template{},
+	}
+}
+
+// findMaps lists the files that may be maps, in lexical order.
+func (l *loader) findMaps() (files []string) {
+	root, ok := l.find("maps")
+	if !ok {
+		return nil
+	}
+	// The function reports each error and returns none.
+	_ = fs.WalkDir(l.fsys, root, func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			l.in(file).fault("%w", text.Cause(err))
+		case isLitter(path.Base(file)):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case !entry.IsDir() && hasMapEnding(file):
+			files = append(files, file)
+		}
+		return nil
+	})
+	return files
+}
+
+// isLitter reports whether a name is of the kind that editors and archivers leave behind.
+func isLitter(name string) bool { return strings.ContainsAny(name[:1], ".#~") || name == "__MACOSX" }
+
+func hasMapEnding(file string) bool {
+	ending := strings.ToLower(path.Ext(file))
+	return ending == ".tmj" || ending == ".json" || ending == ".tmx"
+}
+
+func mapName(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }

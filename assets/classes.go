@@ -1,0 +1,213 @@
+package assets
+
+import (
+	"cmp"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/tilewire/tilewire/world"
+)
+
+// classes check the objects of the built-in classes, and resolve what they name.
+var classes = map[string]func(object){
+	"spawn":   object.checkSpawn,
+	"portal":  object.checkPortal,
+	"door":    object.checkDoor,
+	"chest":   object.checkChest,
+	"item":    object.checkItem,
+	"monster": object.checkMonster,
+}
+
+// object is an object under check. The methods that read a property write it
+// back in its plain form, so that the rules need no lenient parsing of their own.
+type object struct {
+	*world.Object
+	game *loader
+	m    *mapFile
+	at   place
+}
+
+func (l *loader) checkObjects(m *mapFile) {
+	for i := range m.Objects {
+		if o := &m.Objects[i]; classes[o.Class] != nil {
+			classes[o.Class](object{o, l, m, m.at.object(o.ID, o.Name)})
+		}
+	}
+}
+
+func (o object) inWalls() bool { return !o.m.hasOpenTile(o.Area) }
+
+func (o object) checkSpawn() {
+	if o.inWalls() {
+		o.at.fault("the spawn lies wholly in walls")
+	}
+}
+
+func (o object) checkPortal() {
+	o.number("instance", maxNumber)
+	if o.inWalls() {
+		o.at.warn("the portal lies wholly in walls, so nobody can step on it")
+	}
+	name, to := o.text("map"), o.text("to")
+	target := o.m
+	if name != "" {
+		if target = o.game.findMap(name); target == nil && !o.game.alone {
+			o.at.fault("the portal leads to the map %q, which does not exist", name)
+		}
+		if target == nil || target.Map == nil {
+			return
+		}
+		o.Properties["map"] = target.Name
+	}
+	if to == "" {
+		return
+	}
+	switch arrival := target.object(to); {
+	case arrival == nil && target.partial:
+	case arrival == nil:
+		o.at.fault("the portal leads to %q, but the map %q has no object of that name", to, target.Name)
+	case !target.hasOpenTile(arrival.Area):
+		o.at.fault("the portal leads to %q on the map %q, which lies wholly in walls", to, target.Name)
+	default:
+		o.Properties["to"] = arrival.Name
+	}
+}
+
+// findMap takes a map's name, or its path as a property of Tiled's type "file" holds it.
+func (l *loader) findMap(name string) *mapFile {
+	name = strings.ToLower(name)
+	if m := l.maps[name]; m != nil {
+		return m
+	}
+	if name = path.Base(strings.ReplaceAll(name, `\`, "/")); hasMapEnding(name) {
+		name = mapName(name)
+	}
+	return l.maps[name]
+}
+
+func (o object) checkDoor() {
+	if value := o.text("open"); value != "" {
+		open, err := strconv.ParseBool(strings.ToLower(value))
+		if err != nil {
+			o.at.fault("open must be true or false, not %.40q", value)
+		}
+		o.Properties["open"] = strconv.FormatBool(open)
+	}
+	o.readKey()
+	if o.inWalls() {
+		o.at.warn("the door lies wholly in walls, so opening it makes no way through")
+	}
+}
+
+func (o object) checkChest() {
+	o.readKey()
+	o.readRefill()
+	list, single := o.text("items"), o.text("item")
+	switch {
+	case list != "" && single != "":
+		o.at.fault("the chest has both items and item; keep one")
+	case single != "":
+		o.stock(single, o.number("count", maxNumber))
+	case list == "":
+		o.at.warn("the chest is empty: it has no items or item property")
+	}
+	for entry := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
+		name, times, counted := strings.Cut(entry, "*")
+		name, count := strings.TrimSpace(name), 1
+		if counted {
+			count = o.parseNumber("the count of "+strconv.Quote(name), strings.TrimSpace(times), maxNumber)
+		}
+		if name != "" || counted {
+			o.stock(name, count)
+		}
+	}
+	if len(o.Stacks) > maxStacks {
+		o.at.fault("the chest holds more than the limit of %d stacks", maxStacks)
+	}
+}
+
+// stock adds some of an item, in stacks that each fit an inventory slot.
+func (o object) stock(ref string, count int) {
+	item := o.game.items.find(o.at, ref)
+	for size := o.game.stackSizes[item]; item != 0 && count > 0 && len(o.Stacks) <= maxStacks; count -= size {
+		o.Stacks = append(o.Stacks, world.Stack{Item: item, Count: min(count, size)})
+	}
+}
+
+func (o object) checkItem() {
+	o.readRefill()
+	count := o.number("count", maxNumber)
+	if item := o.required("item", o.game.items); item != 0 {
+		if size := o.game.stackSizes[item]; count > size {
+			o.at.fault("count is %d, but a stack of %q holds at most %d", count, o.text("item"), size)
+		}
+		o.Stacks = []world.Stack{{Item: item, Count: count}}
+	}
+	if o.inWalls() {
+		o.at.warn("the item lies wholly in walls")
+	}
+}
+
+func (o object) checkMonster() {
+	o.number("count", maxMonsters)
+	o.Monster = o.required("monster", o.game.monsters)
+	if o.inWalls() {
+		o.game.gameFault(o.at, "the monster's area lies wholly in walls")
+	}
+}
+
+// required returns the resource that a property must name, or 0.
+func (o object) required(name string, c *catalog) int {
+	ref := o.text(name)
+	if ref == "" {
+		o.game.gameFault(o.at, "the property %q is missing: give it a name or an id from resources.json", name)
+		return 0
+	}
+	return c.find(o.at, ref)
+}
+
+func (o object) readKey() {
+	if ref := o.text("key"); ref != "" && ref != "0" {
+		o.Key = o.game.items.find(o.at.in("key"), ref)
+	}
+}
+
+func (o object) readRefill() {
+	value := o.text("refill")
+	if seconds, err := strconv.ParseFloat(cmp.Or(value, "0"), 64); err == nil && seconds >= 0 && seconds <= maxNumber {
+		return
+	}
+	o.at.fault("refill must be a number of seconds from 0 to %d, not %.40q", maxNumber, value)
+}
+
+// text returns a property. An empty one, as Tiled's classes leave it, counts as absent.
+func (o object) text(name string) string {
+	value := strings.TrimSpace(o.Properties[name])
+	if value == "" {
+		delete(o.Properties, name)
+	} else {
+		o.Properties[name] = value
+	}
+	return value
+}
+
+// number returns a property that counts from 1, or 1 if it is absent or faulty.
+func (o object) number(name string, most int) int {
+	value := o.text(name)
+	if value == "" {
+		return 1
+	}
+	n := o.parseNumber(name, value, most)
+	o.Properties[name] = strconv.Itoa(n)
+	return n
+}
+
+func (o object) parseNumber(what, value string, most int) int {
+	n, err := strconv.Atoi(strings.TrimSuffix(value, ".0"))
+	if err != nil || n < 1 || n > most {
+		o.at.fault("%s must be a whole number from 1 to %d, not %.40q", what, most, value)
+		return 1
+	}
+	return n
+}

@@ -1,0 +1,240 @@
+package assets
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tilewire/tilewire/assets/internal/text"
+	"github.com/tilewire/tilewire/world"
+)
+
+// resourceFile reads resources.json value by value, since one Unmarshal would
+// stop at the first fault, give it no place, and miss repeated ids.
+type resourceFile struct {
+	file   place
+	cursor text.Cursor
+	later  []func() // checks that need every record read
+}
+
+// member is a key and its value in a JSON object.
+type member struct {
+	key    string
+	value  json.RawMessage
+	offset int   // of the value in the file
+	at     place // the file, line and column
+}
+
+func (l *loader) readResources() world.Resources {
+	r := world.Resources{
+		Medals:    map[int]world.Record[world.Medal]{},
+		Abilities: map[int]world.Record[world.Ability]{},
+		Monsters:  map[int]world.Record[world.Monster]{},
+		Items:     map[int]world.Record[world.Item]{},
+	}
+	if file, ok := l.find("resources.json"); ok && !l.parseResources(file, r) {
+		return r // with no catalogs, so that the maps are not blamed for this file's fault
+	}
+	l.items = newCatalog("item", r.Items, func(i world.Item) string { return i.Name })
+	l.monsters = newCatalog("monster", r.Monsters, func(m world.Monster) string { return m.Name })
+	l.stackSizes = map[int]int{}
+	for id, item := range r.Items {
+		l.stackSizes[id] = max(1, item.Fields.Stack)
+	}
+	return r
+}
+
+// parseResources fills r, and reports whether the file was JSON at all.
+func (l *loader) parseResources(file string, r world.Resources) bool {
+	data, err := text.Read(l.fsys, file)
+	if err == nil {
+		err = text.UnmarshalJSON(data, new(struct{}))
+	}
+	if err != nil {
+		l.in(file).fault("%w", err)
+		return false
+	}
+	f := &resourceFile{file: l.in(file), cursor: text.Cursor{Text: data}}
+	for section := range f.members(member{value: data, at: f.file}, "the file") {
+		switch strings.ToLower(section.key) {
+		case "medals":
+			readSection(f, section, "medal", r.Medals, func(c record, m world.Medal) { c.checkMedal(m, r) })
+		case "abilities":
+			readSection(f, section, "ability", r.Abilities, record.checkAbility)
+		case "monsters":
+			readSection(f, section, "monster", r.Monsters, func(c record, m world.Monster) { c.checkMonster(m, r) })
+		case "items":
+			readSection(f, section, "item", r.Items, record.checkItem)
+		case "$schema", "__comment":
+		default:
+			section.at.fault("unknown key %.40q; the keys are medals, abilities, monsters and items", section.key)
+		}
+	}
+	for _, check := range f.later {
+		check()
+	}
+	return true
+}
+
+// members yields the members of an object, which is valid JSON, in the file's order.
+func (f *resourceFile) members(object member, what string) iter.Seq[member] {
+	return func(yield func(member) bool) {
+		d := json.NewDecoder(bytes.NewReader(object.value))
+		if open, _ := d.Token(); open != json.Delim('{') {
+			object.at.fault("%s must be a JSON object", what)
+			return
+		}
+		seen := map[string]bool{}
+		for d.More() {
+			token, _ := d.Token()
+			var m member
+			m.key, _ = token.(string)
+			if d.Decode(&m.value) != nil {
+				return
+			}
+			m.offset = object.offset + int(d.InputOffset()) - len(m.value)
+			m.at = f.file.in("%s", f.cursor.Place(m.offset))
+			if seen[m.key] && m.key != "__comment" {
+				m.at.fault("%s has %.40q twice", what, m.key)
+				continue
+			}
+			seen[m.key] = true
+			if !yield(m) {
+				return
+			}
+		}
+	}
+}
+
+func readSection[T any](f *resourceFile, section member, kind string, records map[int]world.Record[T], check func(record, T)) {
+	for entry := range f.members(section, section.key) {
+		if entry.key == "__comment" {
+			continue
+		}
+		id, err := strconv.Atoi(entry.key)
+		if err != nil || id < 1 || id > maxNumber || strconv.Itoa(id) != entry.key {
+			entry.at.fault("the %s id %.40q must be a whole number from 1 to %d, with no leading zero", kind, entry.key, maxNumber)
+			continue
+		}
+		if _, taken := records[id]; taken {
+			entry.at.fault("%s has %q twice", section.key, entry.key)
+			continue
+		}
+		var fields T
+		what := fmt.Sprintf("%s %d", kind, id)
+		places := record{}
+		for field := range f.members(entry, what) {
+			at := field.at.in("%s", what)
+			alone, _ := json.Marshal(map[string]json.RawMessage{field.key: field.value}) // valid, as the file is
+			if err := json.Unmarshal(alone, &fields); err != nil {
+				at.fault("%w", text.Explain(err))
+			} else {
+				places[strings.ToLower(field.key)] = at
+			}
+		}
+		var compact bytes.Buffer
+		_ = json.Compact(&compact, entry.value) // likewise
+		records[id] = world.Record[T]{Fields: fields, JSON: compact.Bytes()}
+		f.later = append(f.later, func() { check(places, fields) })
+	}
+}
+
+// record holds the place of each field of a resource that is there and of the right type.
+type record map[string]place
+
+func (r record) fault(field, format string, args ...any) {
+	if at, ok := r[field]; ok {
+		at.fault(format, args...)
+	}
+}
+
+func within[N int | float64](r record, field string, value N, most int) {
+	if value < 0 || value > N(most) {
+		r.fault(field, "%s must be from 0 to %d, not %v", field, most, value)
+	}
+}
+
+func (r record) checkMedal(m world.Medal, all world.Resources) {
+	within(r, "kills", m.Kills, maxNumber)
+	if _, ok := all.Monsters[m.Monster]; !ok && m.Monster != 0 {
+		r.fault("monster", "there is no monster %d", m.Monster)
+	}
+}
+
+func (r record) checkAbility(a world.Ability) {
+	within(r, "range", a.Range, maxReach)
+	within(r, "cooldown", a.Cooldown, maxNumber)
+	within(r, "damage", a.Damage, maxNumber)
+	within(r, "heal", a.Heal, maxNumber)
+}
+
+func (r record) checkMonster(m world.Monster, all world.Resources) {
+	within(r, "health", m.Health, maxNumber)
+	within(r, "damage", m.Damage, maxNumber)
+	within(r, "speed", m.Speed, maxReach)
+	within(r, "range", m.Range, maxReach)
+	within(r, "sight", m.Sight, maxReach)
+	within(r, "cooldown", m.Cooldown, maxNumber)
+	within(r, "respawn", m.Respawn, maxNumber)
+	for i, loot := range m.Loot {
+		if item, ok := all.Items[loot.Item]; !ok {
+			r.fault("loot", "loot %d: there is no item %d", i+1, loot.Item)
+		} else if size := max(1, item.Fields.Stack); loot.Count < 0 || loot.Count > size {
+			r.fault("loot", "loot %d: count must be from 1 to %d, the stack of item %d, not %d", i+1, size, loot.Item, loot.Count)
+		}
+		if chance := valueOf(loot.Chance); chance < 0 || chance > 1 {
+			r.fault("loot", "loot %d: chance must be from 0 to 1, not %v", i+1, chance)
+		}
+	}
+}
+
+func (r record) checkItem(i world.Item) {
+	within(r, "stack", i.Stack, maxNumber)
+	within(r, "slot", i.Slot, world.EquipmentSlots)
+	within(r, "damage", i.Damage, maxNumber)
+	within(r, "armor", i.Armor, maxNumber)
+	within(r, "heal", i.Heal, maxNumber)
+}
+
+// catalog finds resources of one kind for the objects that name them.
+type catalog struct {
+	kind   string
+	ids    map[int]bool
+	byName map[string][]int // in lower case
+}
+
+func newCatalog[T any](kind string, records map[int]world.Record[T], name func(T) string) *catalog {
+	c := &catalog{kind, map[int]bool{}, map[string][]int{}}
+	for _, id := range slices.Sorted(maps.Keys(records)) {
+		c.ids[id] = true
+		if key := strings.ToLower(strings.TrimSpace(name(records[id].Fields))); key != "" {
+			c.byName[key] = append(c.byName[key], id)
+		}
+	}
+	return c
+}
+
+// find returns the id that ref, an id or a name, stands for. It returns 0 after
+// a fault, and from a nil catalog.
+func (c *catalog) find(at place, ref string) int {
+	if c == nil {
+		return 0
+	}
+	if id, err := strconv.Atoi(ref); err == nil && c.ids[id] {
+		return id
+	}
+	switch ids := c.byName[strings.ToLower(ref)]; len(ids) {
+	case 0:
+		at.fault("unknown %s %.80q: resources.json has none with that name or id", c.kind, ref)
+	case 1:
+		return ids[0]
+	default:
+		at.fault("the %ss %d and %d are both named %.80q; give an id instead", c.kind, ids[0], ids[1], ref)
+	}
+	return 0
+}
