@@ -1,0 +1,24 @@
+// Draws the demo's art and maps into ../demo, or into the folder given: node assets/demo-source/build.js
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { maps } from "./maps.js";
+import { heroes, icons, monsters } from "./sprites.js";
+import { ground, houses, props } from "./tileset.js";
+
+const folder = process.argv[2] ?? join(import.meta.dirname, "../demo");
+
+/** @param {string} name @param {string | Buffer} content */
+function write(name, content) {
+  mkdirSync(dirname(join(folder, name)), { recursive: true });
+  writeFileSync(join(folder, name), content);
+}
+
+/** A line for each layer, object and tile keeps diffs small. @param {object} value */
+const json = (value) => `${JSON.stringify(value).replaceAll('{"id":', '\n{"id":')}\n`;
+
+for (const [name, plan] of Object.entries(maps)) write(`maps/${name}.tmj`, json(plan));
+for (const tileset of [ground, props, houses]) {
+  write(`tilesets/${tileset.name}.tsj`, json(tileset));
+  write(`tilesets/${tileset.name}.png`, tileset.image().png());
+}
+for (const [name, picture] of Object.entries({ heroes, monsters, icons })) write(`public/art/${name}.png`, picture.png());
