@@ -21,9 +21,8 @@ type Map struct {
 	Decorations []Decoration `json:"-"`
 	Tilesets    []byte       `json:"-"` // a JSON list, under Tiled's field names
 
-	survey  sync.Once
-	regions []int32
-	classes map[string][]*Object
+	once   sync.Once
+	survey survey
 }
 
 // Decoration is a picture of a tile, placed by its bottom left corner in map pixels.

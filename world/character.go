@@ -1,0 +1,95 @@
+package world
+
+import (
+	"image"
+	"slices"
+)
+
+// Character is what lasts of a player.
+type Character struct {
+	ID        int64                 `json:"id"`
+	Place     Place                 `json:"place"`
+	Traits    Traits                `json:"traits"`
+	Medals    []int                 `json:"medals,omitempty"`
+	Inventory [InventorySlots]Stack `json:"inventory,omitzero"`
+	Equipment [EquipmentSlots]int   `json:"equipment,omitzero"`
+}
+
+// Place is where a character is, or is going.
+type Place struct {
+	Map      string       `json:"map"`
+	Instance int          `json:"instance,omitempty"` // preferred, if it has space; 0 for any
+	Tile     *image.Point `json:"tile,omitempty"`     // or else, if it is nil or blocked:
+	Object   string       `json:"object,omitempty"`   // the name of an object; or else a spawn
+}
+
+type player struct {
+	inventory [InventorySlots]Stack
+	equipment [EquipmentSlots]int
+	medals    []int
+	leaving   bool
+	bound     *Place // where it is travelling
+	stale     bool   // its stored traits are
+}
+
+func (w *World) join(c *Character) {
+	if w.byCharacter[c.ID] != nil {
+		return
+	}
+	var tile image.Point
+	if at := c.Place.Tile; at != nil && c.Place.Map == w.config.Map.Name && w.Open(*at) {
+		tile = *at
+	} else {
+		tile = w.SpawnTile(c.Place.Object)
+	}
+	e := w.add(body{Type: TypePlayer, Character: c.ID, Tile: tile})
+	e.embody(c)
+	for _, hook := range w.config.Rules.onJoin {
+		if !e.gone {
+			w.guard(func() { hook(w, e) })
+		}
+	}
+}
+
+func (e *Entity) embody(c *Character) {
+	e.body.Traits = c.Traits
+	e.body.Traits.Vars = c.Traits.Vars.clone()
+	e.player = &player{inventory: c.Inventory, equipment: c.Equipment, medals: slices.Clone(c.Medals)}
+	e.world.byCharacter[c.ID] = e
+}
+
+func (e *Entity) character() Character {
+	p, tile := e.player, e.Tile()
+	c := Character{
+		ID: e.Character(), Place: Place{Map: e.world.config.Map.Name, Tile: &tile}, Traits: e.body.Traits,
+		Medals: slices.Clone(p.medals), Inventory: p.inventory, Equipment: p.equipment,
+	}
+	c.Traits.Vars = c.Traits.Vars.clone()
+	if p.bound != nil {
+		c.Place = *p.bound
+	}
+	return c
+}
+
+// Travel takes a player out of this world now, and into another once that is saved.
+// If there is no such map, it arrives at the game's start.
+func (w *World) Travel(e *Entity, to Place) {
+	if e.player != nil && !e.gone {
+		e.player.bound = &to
+		w.Remove(e)
+	}
+}
+
+// HasMedal reports whether a player has earned a medal.
+func (e *Entity) HasMedal(medal int) bool {
+	return e.player != nil && slices.Contains(e.player.medals, medal)
+}
+
+// Award gives a player a medal and announces it, unless it has that one.
+func (e *Entity) Award(medal int) {
+	if e.player != nil && !e.gone && !e.HasMedal(medal) {
+		e.player.medals = append(e.player.medals, medal)
+		e.mustSave()
+		e.world.Announce(Event{Kind: "medal", Tile: e.Tile(), Target: e.ID(), Resource: medal})
+	}
+}

@@ -1,0 +1,125 @@
+package world
+
+import (
+	"image"
+	"math"
+	"slices"
+	"time"
+)
+
+const never moment = math.MaxInt64
+
+// Drop describes an item to put on the ground.
+type Drop struct {
+	Stack      Stack
+	Tile       image.Point
+	Owner      *Entity       // the only player who sees it and may take it, while it is
+	Reserved   time.Duration // reserved
+	HiddenFrom []*Entity     // players who never learn of it
+	Lifetime   time.Duration // 0 means that it lies there until it is taken
+	// Origin marks an item that a map object shows. It is not stored, so whoever takes it must Spend the origin.
+	Origin Origin
+}
+
+// lying is the part of a body that only an item has.
+type lying struct {
+	Count         int     `json:"count"`
+	Owner         int64   `json:"owner,omitempty"`
+	ReservedUntil moment  `json:"reservedUntil,omitempty"`
+	HiddenFrom    []int64 `json:"hiddenFrom,omitempty"`
+	Expires       moment  `json:"expires,omitempty"`
+}
+
+// Drop puts an item on the ground. Clients learn of it once it is saved.
+func (w *World) Drop(d Drop) *Entity {
+	w.mustBeOnMap(d.Tile)
+	if d.Stack.Item < 1 || d.Stack.Count < 1 {
+		panic("an empty stack cannot be dropped")
+	}
+	l := lying{Count: d.Stack.Count}
+	if d.Owner != nil && d.Reserved > 0 {
+		l.Owner, l.ReservedUntil = d.Owner.Character(), w.core.Time.add(d.Reserved)
+	}
+	for _, player := range d.HiddenFrom {
+		l.HiddenFrom = append(l.HiddenFrom, player.Character())
+	}
+	if d.Lifetime > 0 {
+		l.Expires = w.core.Time.add(d.Lifetime)
+	}
+	e := w.add(body{Type: TypeItem, Resource: d.Stack.Item, Tile: d.Tile, Origin: d.Origin, Lying: l})
+	w.nextItemDue = min(w.nextItemDue, l.due())
+	if d.Origin == (Origin{}) {
+		e.mustSave()
+	}
+	return e
+}
+
+// GroundItems counts the items on the ground, and those taken in this tick.
+func (w *World) GroundItems() int { return len(w.byType[TypeItem]) }
+
+// Stack returns what an item on the ground is.
+func (e *Entity) Stack() Stack {
+	if e.Type() != TypeItem {
+		return Stack{}
+	}
+	return Stack{e.Resource(), e.body.Lying.Count}
+}
+
+// Public reports whether every player may know of the entity. One that is stays so.
+func (e *Entity) Public() bool { return e.body.Lying.Owner == 0 && len(e.body.Lying.HiddenFrom) == 0 }
+
+// VisibleTo reports whether a character may know of the entity.
+func (e *Entity) VisibleTo(character int64) bool {
+	l := &e.body.Lying
+	return (l.Owner == 0 || l.Owner == character) && !slices.Contains(l.HiddenFrom, character)
+}
+
+func (l *lying) due() moment {
+	due := never
+	if l.Owner != 0 {
+		due = l.ReservedUntil
+	}
+	if l.Expires != 0 {
+		due = min(due, l.Expires)
+	}
+	return due
+}
+
+// ageItems ends reservations and lifetimes.
+func (w *World) ageItems() {
+	if w.core.Time < w.nextItemDue {
+		return
+	}
+	w.nextItemDue = never
+	for e := range w.Entities(TypeItem) {
+		l := &e.body.Lying
+		if l.Expires != 0 && w.core.Time >= l.Expires {
+			w.Remove(e)
+			continue
+		}
+		if l.Owner != 0 && w.core.Time >= l.ReservedUntil {
+			l.Owner, l.ReservedUntil = 0, 0
+			e.note()
+		}
+		w.nextItemDue = min(w.nextItemDue, l.due())
+	}
+}
+
+// Spend records that an origin has given what it had: a chest its items, a
+// monster its loot. That is saved together with whatever else changes in this
+// tick, so no crash can make it give again. A duration of 0 means for good.
+func (w *World) Spend(origin Origin, d time.Duration) {
+	w.marks[origin] = never
+	if d > 0 {
+		w.marks[origin] = w.core.Time.add(d)
+	}
+	if !w.config.Unwatched {
+		w.unsaved.marks = append(w.unsaved.marks, origin)
+	}
+	if e := w.byOrigin[origin]; e != nil && e.Type() == TypeUsable {
+		e.mustSave()
+	}
+}
+
+// Spent reports whether an origin has nothing to give now.
+func (w *World) Spent(origin Origin) bool { return w.core.Time < w.marks[origin] }

@@ -1,0 +1,96 @@
+package world
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+)
+
+// Save is what must be stored, all or nothing. Its values are absolute, so storing it twice does no harm.
+type Save struct {
+	State
+	Taken []int   // the ids of ground items that are gone
+	Left  []int64 // those of State.Characters that have left the room
+
+	entities []*Entity
+}
+
+type unsaved struct {
+	entities []*Entity
+	marks    []Origin
+}
+
+// mustSave puts the entity in the next Save.
+func (e *Entity) mustSave() {
+	if w := e.world; !e.waiting && !w.config.Unwatched {
+		e.waiting = true
+		w.unsaved.entities = append(w.unsaved.entities, e)
+	}
+}
+
+// held keeps from clients a change that a crash could still undo. Players are
+// not held, as they must go on walking: their items are told from the Save.
+func (e *Entity) held() bool { return e.player == nil && (e.waiting || e.saving) }
+
+// TakeSave returns what has to be stored now, or nil: items, medals and players
+// who left. With checkpoint, it adds all else and is never nil.
+//
+// The caller must store one Save, and call Saved, before it takes the next.
+// Meanwhile the world goes on, and its changes merge into that next one.
+func (w *World) TakeSave(checkpoint bool) *Save {
+	u := &w.unsaved
+	if !checkpoint && len(u.entities)+len(u.marks) == 0 {
+		return nil
+	}
+	s := new(Save)
+	if checkpoint {
+		s.Checkpoint = w.checkpoint()
+		for e := range w.Entities(TypePlayer) {
+			if e.player.stale {
+				e.mustSave()
+			}
+		}
+	}
+	for _, e := range u.entities {
+		e.waiting, e.saving = false, true
+		switch {
+		case e.player != nil:
+			e.player.stale = false
+			s.Characters = append(s.Characters, e.character())
+			if e.gone {
+				s.Left = append(s.Left, e.Character())
+			}
+		case e.stored() && e.gone:
+			s.Taken = append(s.Taken, e.ID())
+		case e.stored():
+			s.Ground = append(s.Ground, e.groundItem())
+		}
+	}
+	s.Marks = w.listMarks(u.marks)
+	s.entities, *u = u.entities, unsaved{}
+	return s
+}
+
+// Saved tells the world that s is stored, which lets its changes out.
+func (w *World) Saved(s *Save) {
+	for _, e := range s.entities {
+		e.saving = false
+		e.note()
+	}
+}
+
+// stored reports whether the entity has a row of its own, outside the checkpoint.
+func (e *Entity) stored() bool { return e.Type() == TypeItem && e.Origin() == Origin{} }
+
+func (e *Entity) groundItem() GroundItem {
+	detail, _ := json.Marshal(&e.body) // a body holds nothing that can fail
+	return GroundItem{ID: e.ID(), Stack: e.Stack(), Detail: detail}
+}
+
+func (w *World) listMarks(origins []Origin) (marks []Mark) {
+	slices.SortFunc(origins, func(a, b Origin) int { return cmp.Or(a.Object-b.Object, a.Index-b.Index) })
+	for _, origin := range slices.Compact(origins) {
+		marks = append(marks, Mark{origin, int64(w.marks[origin])})
+	}
+	return marks
+}

@@ -1,0 +1,142 @@
+package world
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"image"
+	"maps"
+	"slices"
+)
+
+// State is a world as it is stored. The checkpoint may be some seconds older
+// than the rest, which is why nothing that a player can own is in it.
+type State struct {
+	Checkpoint json.RawMessage `json:"checkpoint,omitempty"`
+	Characters []Character     `json:"characters,omitempty"`
+	Ground     []GroundItem    `json:"ground,omitempty"`
+	Marks      []Mark          `json:"marks,omitempty"`
+	NextTend   int64           `json:"nextTend,omitempty"` // only in a Snapshot; a stored world is tended at once
+}
+
+// GroundItem is a stack that lies in a room.
+type GroundItem struct {
+	ID     int             `json:"id"`
+	Stack  Stack           `json:"stack"`
+	Detail json.RawMessage `json:"detail"` // where it lies, and for whom
+}
+
+// Mark is an origin that is spent.
+type Mark struct {
+	Origin Origin `json:"origin"`
+	Until  int64  `json:"until"` // microseconds since 1970
+}
+
+type checkpoint struct {
+	core
+	Entities []*body `json:"entities"`
+}
+
+// New makes a world from a state, which is zero for a new one. The map may have
+// been edited since: what an altered object placed is dropped, and whatever is
+// now in a wall is moved.
+//
+// A character that the checkpoint lacks is not in the world until it joins.
+func New(config Config, state State) (*World, error) {
+	config.Instance = max(1, config.Instance)
+	config.Rules = cmp.Or(config.Rules, new(Rules))
+	config.Resources = cmp.Or(config.Resources, new(Resources))
+	saved := checkpoint{core: core{Chance: config.Seed}}
+	if state.Checkpoint != nil {
+		if err := json.Unmarshal(state.Checkpoint, &saved); err != nil {
+			return nil, fmt.Errorf("reading the checkpoint: %w", err)
+		}
+	}
+	for _, item := range state.Ground {
+		b := new(body)
+		if err := json.Unmarshal(item.Detail, b); err != nil {
+			return nil, fmt.Errorf("reading ground item %d: %w", item.ID, err)
+		}
+		b.ID, b.Resource, b.Lying.Count = item.ID, item.Stack.Item, item.Stack.Count
+		saved.Entities, saved.LastID = append(saved.Entities, b), max(saved.LastID, b.ID)
+	}
+	w := &World{
+		config: config, core: saved.core, nextTend: moment(state.NextTend), paths: newPathfinder(config.Map),
+		byID: map[int]*Entity{}, byOrigin: map[Origin]*Entity{}, byCharacter: map[int64]*Entity{},
+		crowds: map[image.Point][]*Entity{}, marks: map[Origin]moment{},
+	}
+	for _, mark := range state.Marks {
+		w.marks[mark.Origin] = moment(mark.Until)
+	}
+	characters := map[int64]*Character{}
+	for i, c := range state.Characters {
+		characters[c.ID] = &state.Characters[i]
+	}
+	slices.SortFunc(saved.Entities, func(a, b *body) int { return a.ID - b.ID })
+	for _, b := range saved.Entities {
+		if b.Type >= typeCount || b.Direction&3 != b.Direction || slices.ContainsFunc(b.Walk.Path, func(d byte) bool { return d > 3 }) {
+			return nil, fmt.Errorf("entity %d of the checkpoint is damaged", b.ID)
+		}
+		w.restore(b, characters[b.Character])
+	}
+	return w, nil
+}
+
+func (w *World) restore(b *body, c *Character) {
+	m := w.config.Map
+	fingerprint, exists := m.surveyed().prints[b.Origin.Object]
+	if b.Type == TypePlayer && c == nil || b.Origin != (Origin{}) && (!exists || fingerprint != b.Print) {
+		return
+	}
+	e := &Entity{body: *b}
+	if walks := b.Type <= TypeMonster; (walks || e.stored()) && !m.Open(e.Tile()) {
+		e.body.Walk.halt()
+		e.body.Tile = w.openTileNear(e.Tile())
+	} else if walks && (!m.Open(e.NextTile()) || !b.Walk.Wish.Goal.In(m.Bounds()) || !b.Walk.Destination.In(m.Bounds())) {
+		e.body.Walk.halt()
+	}
+	w.insert(e)
+	if b.Type == TypePlayer {
+		e.embody(c)
+	}
+}
+
+func (w *World) openTileNear(tile image.Point) image.Point {
+	bounds := w.config.Map.Bounds()
+	for area := (image.Rectangle{tile, tile.Add(image.Pt(1, 1))}); ; area = area.Inset(-area.Dx()) {
+		if open, ok := w.RandomTile(area); ok || bounds.In(area) {
+			return open
+		}
+	}
+}
+
+func (w *World) checkpoint() json.RawMessage {
+	c := checkpoint{core: w.core, Entities: make([]*body, 0, len(w.byID))}
+	for t := range typeCount {
+		for e := range w.Entities(t) {
+			if e.player != nil {
+				placeOnly := e.body
+				placeOnly.Traits = Traits{}
+				c.Entities = append(c.Entities, &placeOnly)
+			} else if !e.stored() {
+				c.Entities = append(c.Entities, &e.body)
+			}
+		}
+	}
+	data, _ := json.Marshal(c) // a body holds nothing that can fail
+	return data
+}
+
+// Snapshot returns the whole state. A world made from it goes on exactly as this one does.
+func (w *World) Snapshot() State {
+	s := State{Checkpoint: w.checkpoint(), Marks: w.listMarks(slices.Collect(maps.Keys(w.marks))), NextTend: int64(w.nextTend)}
+	for e := range w.Entities(TypePlayer) {
+		s.Characters = append(s.Characters, e.character())
+	}
+	for e := range w.Entities(TypeItem) {
+		if e.stored() {
+			s.Ground = append(s.Ground, e.groundItem())
+		}
+	}
+	return s
+}

@@ -1,0 +1,96 @@
+package world
+
+import (
+	"encoding/json"
+	"strconv"
+	"time"
+)
+
+// Var names a value of a game's own, which each entity and each world can hold:
+//
+//	const mana = world.Var[int]("mana")
+//
+// A player's are saved with its character, and the others' with the room. One
+// that is named in entity.exports is sent to clients. T is anything that
+// encoding/json takes; int, bool and time.Time allocate nothing.
+type Var[T any] string
+
+// Holder is an *Entity or a *World.
+type Holder interface {
+	vars() *Vars
+	traitChanged()
+}
+
+// Vars are a holder's values, as JSON by name.
+type Vars map[string]json.RawMessage
+
+func (e *Entity) vars() *Vars  { return &e.body.Traits.Vars }
+func (w *World) vars() *Vars   { return &w.core.Vars }
+func (w *World) traitChanged() {}
+
+// Get returns the value, or the zero T if none is set or it is of another type.
+func (v Var[T]) Get(h Holder) (value T) {
+	raw := (*h.vars())[string(v)]
+	if raw == nil {
+		return value
+	}
+	switch into := any(&value).(type) {
+	case *int:
+		*into, _ = strconv.Atoi(string(raw))
+	case *bool:
+		*into = string(raw) == "1"
+	case *time.Time:
+		if micros, _ := strconv.ParseInt(string(raw), 10, 64); micros != 0 {
+			*into = time.UnixMicro(micros)
+		}
+	case *json.RawMessage:
+		*into = raw
+	default:
+		var decoded T
+		_ = json.Unmarshal(raw, &decoded)
+		return decoded
+	}
+	return value
+}
+
+// Set stores a copy of value. It panics if JSON cannot hold it.
+func (v Var[T]) Set(h Holder, value T) {
+	vars := h.vars()
+	if *vars == nil {
+		*vars = Vars{}
+	}
+	var number int64
+	switch from := any(&value).(type) {
+	case *int:
+		number = int64(*from)
+	case *bool:
+		if *from {
+			number = 1
+		}
+	case *time.Time:
+		if !from.IsZero() {
+			number = from.UnixMicro()
+		}
+	default:
+		raw, err := json.Marshal(value)
+		if err != nil {
+			panic(err)
+		}
+		(*vars)[string(v)] = raw
+		h.traitChanged()
+		return
+	}
+	(*vars)[string(v)] = strconv.AppendInt((*vars)[string(v)][:0], number, 10)
+	h.traitChanged()
+}
+
+func (v Vars) clone() Vars {
+	if len(v) == 0 {
+		return nil
+	}
+	clone := make(Vars, len(v))
+	for name, raw := range v {
+		clone[name] = append(json.RawMessage(nil), raw...)
+	}
+	return clone
+}

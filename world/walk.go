@@ -1,0 +1,217 @@
+package world
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"slices"
+	"time"
+)
+
+// What searches may cost, in tiles visited. A walker gets one short search a
+// tick. If that is not enough, it queues for a long one, of which a room runs
+// only so many a tick, and then waits in proportion before its next.
+const (
+	shortSearch     = 1 << 10
+	longSearch      = 1 << 18
+	longSearchesCap = 1 << 16
+	waitPerTile     = 10 * time.Microsecond
+)
+
+type walk struct {
+	Going       bool        `json:"going,omitempty"`
+	Destination image.Point `json:"destination,omitzero"`
+	Path        []byte      `json:"path,omitempty"`    // directions, last first
+	Arrives     moment      `json:"arrives,omitempty"` // when the step under way ends; 0 if there is none
+	Wish        wish        `json:"wish,omitzero"`
+	RestUntil   moment      `json:"restUntil,omitempty"` // no long search before then
+}
+
+// wish is a destination that has no path yet.
+type wish struct {
+	Made     moment      `json:"made"`
+	Goal     image.Point `json:"goal"`
+	Sequence int         `json:"sequence,omitempty"` // of the input that made it
+	Long     bool        `json:"long,omitempty"`
+}
+
+// IsZero keeps an empty path that still has memory from showing in a checkpoint.
+func (k *walk) IsZero() bool { return !k.Going && k.Wish.Made == 0 && k.RestUntil == 0 }
+
+func (k *walk) halt() { *k = walk{Path: k.Path[:0], RestUntil: k.RestUntil} }
+
+// Destination returns where the entity is walking to, if it is.
+func (e *Entity) Destination() (tile image.Point, walking bool) {
+	return e.body.Walk.Destination, e.body.Walk.Going
+}
+
+// NextTile returns where the step under way ends, or the entity's tile if there is none.
+func (e *Entity) NextTile() image.Point {
+	if e.body.Walk.Arrives == 0 {
+		return e.Tile()
+	}
+	return e.Tile().Add(steps[e.Direction()])
+}
+
+// WalkTo sends a player or a monster along a shortest path, once the step under
+// way has ended. The search runs later in the tick or, if it is long, in a
+// later one; should it fail, a player is refused then.
+func (e *Entity) WalkTo(goal image.Point) Refusal {
+	w, k := e.world, &e.body.Walk
+	if reason := e.canReach(goal); reason != OK {
+		return reason
+	}
+	if k.Going && k.Destination == goal {
+		k.Wish = wish{}
+		return OK
+	}
+	if k.Wish.Made == 0 || k.Wish.Goal != goal {
+		k.Wish = wish{Made: max(1, w.core.Time), Goal: goal}
+	}
+	if w.input != nil && w.input.Character == e.Character() {
+		k.Wish.Sequence = w.input.Sequence
+	}
+	return OK
+}
+
+// Approach sends a player or a monster to a tile next to a goal nearby. It
+// searches at once and never far, so it suits a chase.
+func (e *Entity) Approach(goal image.Point) Refusal {
+	reason := e.canReach(goal)
+	if reason == OK {
+		_, reason = e.findPath(goal, shortSearch)
+	}
+	if k := &e.body.Walk; reason == OK && len(k.Path) > 0 {
+		k.Destination = goal.Sub(steps[k.Path[0]])
+		k.Path = slices.Delete(k.Path, 0, 1)
+	}
+	return reason
+}
+
+// Stop ends a walk once the step under way has ended.
+func (e *Entity) Stop() {
+	if k := &e.body.Walk; k.Going || k.Wish.Made != 0 {
+		k.Path, k.Wish, k.Destination = k.Path[:0], wish{}, e.NextTile()
+		e.note()
+	}
+}
+
+// Teleport puts a player or a monster on a tile at once, and ends its walk.
+func (e *Entity) Teleport(tile image.Point) {
+	e.world.mustBeOnMap(tile)
+	if !e.gone && e.Type() <= TypeMonster {
+		e.body.Walk.halt()
+		e.setTile(tile)
+	}
+}
+
+func (w *World) mustBeOnMap(tile image.Point) {
+	if !tile.In(w.config.Map.Bounds()) {
+		panic(fmt.Sprintf("tile %v is outside the map %s", tile, w.config.Map.Name))
+	}
+}
+
+func (e *Entity) setTile(tile image.Point) {
+	if e.Tile().Div(crowdSide) != tile.Div(crowdSide) {
+		e.vacate()
+		defer e.occupy()
+	}
+	e.body.Tile = tile
+	e.note()
+}
+
+func (e *Entity) canReach(goal image.Point) Refusal {
+	m := e.world.config.Map
+	switch {
+	case !goal.In(m.Bounds()):
+		return OutOfRange
+	case !e.world.Open(goal) || e.Speed() == 0:
+		return Blocked
+	case !m.connected(e.NextTile(), goal):
+		return Unreachable
+	}
+	return OK
+}
+
+// Open reports whether a tile can be walked on now.
+func (w *World) Open(tile image.Point) bool { return w.paths.open(tile) }
+
+func (e *Entity) findPath(goal image.Point, limit int) (visited int, reason Refusal) {
+	k := &e.body.Walk
+	if k.Path, visited, reason = e.world.paths.search(k.Path, e.NextTile(), goal, limit); reason == OK {
+		k.Going, k.Destination, k.Wish = true, goal, wish{}
+		e.note()
+	}
+	return visited, reason
+}
+
+// route finds paths for the wishes, within the limits.
+func (w *World) route() {
+	giveUp := func(e *Entity, reason Refusal) {
+		w.refuse(e, e.body.Walk.Wish.Sequence, reason)
+		e.body.Walk.Wish = wish{}
+	}
+	var queue []*Entity
+	for _, walkers := range [...]Type{TypePlayer, TypeMonster} {
+		for e := range w.Entities(walkers) {
+			k := &e.body.Walk
+			if k.Wish.Made != 0 && !k.Wish.Long {
+				if _, reason := e.findPath(k.Wish.Goal, shortSearch); reason == OutOfRange {
+					k.Wish.Long = true
+				} else {
+					giveUp(e, reason)
+				}
+			}
+			if k.Wish.Long && w.core.Time >= k.RestUntil {
+				queue = append(queue, e)
+			}
+		}
+	}
+	slices.SortStableFunc(queue, func(a, b *Entity) int {
+		return cmp.Or(cmp.Compare(a.Type(), b.Type()), cmp.Compare(a.body.Walk.Wish.Made, b.body.Walk.Wish.Made))
+	})
+	for spent := 0; len(queue) > 0 && spent < longSearchesCap; queue = queue[1:] {
+		e := queue[0]
+		visited, reason := e.findPath(e.body.Walk.Wish.Goal, longSearch)
+		spent += visited
+		e.body.Walk.RestUntil = w.core.Time.add(time.Duration(visited) * waitPerTile)
+		giveUp(e, reason)
+	}
+}
+
+// advance ends the step under way if it is due, and begins the next.
+func (e *Entity) advance(previousTick moment) {
+	w, k := e.world, &e.body.Walk
+	if !k.Going || k.Arrives > w.core.Time {
+		return
+	}
+	began := w.core.Time
+	if k.Arrives != 0 {
+		// The next step began when this one ended, so speed is exact between ticks. Lost time is not made up.
+		if k.Arrives > previousTick && w.core.Time-k.Arrives < e.stepTime() {
+			began = k.Arrives
+		}
+		tile := e.NextTile()
+		k.Arrives = 0
+		e.setTile(tile)
+		for _, hook := range w.config.Rules.onArrive {
+			if !e.gone {
+				w.guard(func() { hook(w, e) })
+			}
+		}
+	}
+	e.note()
+	if len(k.Path) > 0 && e.Speed() > 0 {
+		direction := k.Path[len(k.Path)-1]
+		if w.Open(e.Tile().Add(steps[direction])) {
+			e.body.Direction, k.Path, k.Arrives = int(direction), k.Path[:len(k.Path)-1], began+e.stepTime()
+			return
+		}
+		if k.Wish.Made == 0 { // a door has shut: look for another way
+			k.Wish = wish{Made: w.core.Time, Goal: k.Destination}
+		}
+	}
+	k.Going, k.Destination, k.Path = false, image.Point{}, k.Path[:0]
+}
+
+func (e *Entity) stepTime() moment { return moment(1e6 / max(e.Speed(), 0.001)) }

@@ -1,0 +1,315 @@
+// Package world is the simulation of one map instance: a [Turn] goes in, and
+// [Changes] and a [Save] come out. It has no I/O, clock or goroutine, and the
+// same state and turns always give the same result.
+//
+// A game writes [Rules] against it. Rules must keep that promise too: take time
+// from [World.Now] and chance from [World.Random], never depend on the order of
+// a Go map, and keep all state in entities and in a [Var]. Then a room can be
+// saved, moved to another node and replayed.
+package world
+
+import (
+	"encoding/json"
+	"fmt"
+	"image"
+	"iter"
+	"runtime/debug"
+	"slices"
+	"time"
+)
+
+const tendEvery = time.Second
+
+// Config is what a World is made of. The World changes none of it.
+type Config struct {
+	Map       *Map
+	Instance  int // of the map, from 1
+	Resources *Resources
+	Rules     *Rules
+	Seed      uint64 // used only by a world that has no state yet
+	// Unwatched switches off the noting of changes and of things to save, for a
+	// world whose caller takes neither.
+	Unwatched bool
+}
+
+// World is one instance of a map. It is not safe for concurrent use.
+type World struct {
+	config     Config
+	core       core
+	cannotSave bool
+	nextTend   moment
+
+	byID        map[int]*Entity
+	byType      [typeCount][]*Entity // in order of id; the gone stay until the step ends
+	byOrigin    map[Origin]*Entity
+	byCharacter map[int64]*Entity
+	crowds      map[image.Point][]*Entity // players, by square of crowdSide tiles
+	someGone    bool
+	nextItemDue moment
+	marks       map[Origin]moment
+
+	paths   pathfinder
+	input   *Input // the one being handled
+	changes Changes
+	unsaved unsaved
+}
+
+// core is the part of a checkpoint that is not an entity.
+type core struct {
+	TickCount int    `json:"tick"`
+	Time      moment `json:"time"`
+	LastID    int    `json:"lastId"`
+	Chance    uint64 `json:"chance"`
+	Vars      Vars   `json:"vars,omitempty"`
+}
+
+// moment is a time in microseconds since 1970. Deadlines are moments and not
+// ticks, so they hold across rooms, restarts and changes of the tick rate.
+type moment int64
+
+func (m moment) add(d time.Duration) moment { return m + moment(d.Microseconds()) }
+
+// Turn is all that reaches a world from outside in one tick.
+type Turn struct {
+	Now        time.Time   `json:"now"`
+	CannotSave bool        `json:"cannotSave,omitempty"`
+	Joins      []Character `json:"joins,omitempty"`
+	Inputs     []Input     `json:"inputs,omitempty"`
+	Leaves     []int64     `json:"leaves,omitempty"`
+}
+
+// Input is one thing that a player asks for.
+type Input struct {
+	Character int64           `json:"character"`
+	Sequence  int             `json:"sequence,omitempty"`
+	Action    string          `json:"action"`
+	Value     json.RawMessage `json:"value,omitempty"`
+}
+
+// Changes is what happened since they were last taken.
+type Changes struct {
+	Entities []*Entity // each that appeared, changed or went, once
+	Events   []Event
+	Refused  []Refused
+	Panics   []error // of rules, with their stacks
+}
+
+// Event is a one-off happening, for the players who see its tile.
+type Event struct {
+	Kind                             string // a name in the dictionary's eventKind
+	Tile                             image.Point
+	Source, Target, Damage, Resource int
+	Critical                         bool
+	Text                             string
+}
+
+// Refused is an input that failed.
+type Refused struct {
+	Character int64
+	Sequence  int
+	Reason    Refusal
+}
+
+// Step runs one tick. A rule that panics is cut short and reported in Changes, and the tick goes on.
+func (w *World) Step(turn Turn) {
+	previous := w.core.Time
+	w.core.TickCount++
+	w.core.Time = max(w.core.Time, moment(turn.Now.UnixMicro()))
+	w.cannotSave = turn.CannotSave
+
+	w.ageItems()
+	if w.core.Time >= w.nextTend {
+		w.nextTend = w.core.Time.add(tendEvery)
+		w.tend()
+	}
+	for i := range turn.Joins {
+		w.join(&turn.Joins[i])
+	}
+	for i := range turn.Inputs {
+		w.handle(&turn.Inputs[i])
+	}
+	for _, character := range turn.Leaves {
+		if player := w.byCharacter[character]; player != nil {
+			w.Remove(player)
+		}
+	}
+	for monster := range w.Entities(TypeMonster) {
+		if behave := w.config.Rules.Behaviours[w.config.Resources.Monsters[monster.Resource()].Fields.Behaviour]; behave != nil {
+			w.guard(func() { behave(w, monster) })
+		}
+	}
+	for _, hook := range w.config.Rules.onTick {
+		w.guard(func() { hook(w) })
+	}
+	w.route()
+	for _, walkers := range [...]Type{TypePlayer, TypeMonster} {
+		for e := range w.Entities(walkers) {
+			e.advance(previous)
+		}
+	}
+	w.sweep()
+}
+
+// TakeChanges returns the changes and forgets them. They are valid until the world is next used.
+func (w *World) TakeChanges() Changes {
+	c := w.changes
+	for _, e := range c.Entities {
+		e.noted = false
+	}
+	w.changes = Changes{Entities: c.Entities[:0], Events: c.Events[:0], Refused: c.Refused[:0]}
+	c.Entities = slices.DeleteFunc(c.Entities, (*Entity).held) // Saved notes them again
+	return c
+}
+
+// tend places the usables, and lets the rules look after the map's objects.
+func (w *World) tend() {
+	rules := w.config.Rules
+	for i := range w.config.Map.Objects {
+		o := &w.config.Map.Objects[i]
+		if origin := (Origin{Object: o.ID}); rules.Usables[o.Class] != nil && w.byOrigin[origin] == nil {
+			w.add(body{Type: TypeUsable, Tile: o.Area.Min, Resource: int(o.Tile), Origin: origin})
+		}
+		if hook := rules.Objects[o.Class]; hook != nil {
+			w.guard(func() { hook(w, o) })
+		}
+	}
+}
+
+func (w *World) handle(in *Input) {
+	player := w.byCharacter[in.Character]
+	if player == nil {
+		return
+	}
+	reason := Invalid
+	if rule := w.config.Rules.Inputs[in.Action]; rule != nil {
+		w.input, reason = in, Unavailable // unless it returns
+		w.guard(func() { reason = rule(w, player, Value(in.Value)) })
+		w.input = nil
+	}
+	w.refuse(player, in.Sequence, reason)
+}
+
+func (w *World) refuse(e *Entity, sequence int, reason Refusal) {
+	if reason != OK && e.player != nil && !w.config.Unwatched {
+		w.changes.Refused = append(w.changes.Refused, Refused{e.Character(), sequence, reason})
+	}
+}
+
+func (w *World) guard(rule func()) {
+	defer func() {
+		// One stack a tick tells the story; a thousand monsters' would take the tick.
+		if cause := recover(); cause != nil && !w.config.Unwatched && len(w.changes.Panics) == 0 {
+			w.changes.Panics = append(w.changes.Panics, fmt.Errorf("%v\n%s", cause, debug.Stack()))
+		}
+	}()
+	rule()
+}
+
+// Map returns the ground.
+func (w *World) Map() *Map { return w.config.Map }
+
+// Instance tells which instance of its map this is, from 1.
+func (w *World) Instance() int { return w.config.Instance }
+
+// Resources returns the game's records.
+func (w *World) Resources() *Resources { return w.config.Resources }
+
+// Tick returns the number of steps so far.
+func (w *World) Tick() int { return w.core.TickCount }
+
+// Now returns the time of this tick.
+func (w *World) Now() time.Time { return time.UnixMicro(int64(w.core.Time)) }
+
+// CanSave is false while the database is failing. Inputs that change items should then be refused as Unavailable.
+func (w *World) CanSave() bool { return !w.cannotSave }
+
+// Random returns a number from 0 up to, but not including, n.
+func (w *World) Random(n int) int {
+	// SplitMix64, written out because a recording must replay on every later Go.
+	w.core.Chance += 0x9e3779b97f4a7c15
+	z := w.core.Chance
+	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return int((z ^ z>>31) % uint64(n))
+}
+
+// Announce sends an event.
+func (w *World) Announce(e Event) {
+	if !w.config.Unwatched {
+		w.changes.Events = append(w.changes.Events, e)
+	}
+}
+
+// Entity returns the entity with an id, or nil.
+func (w *World) Entity(id int) *Entity { return w.byID[id] }
+
+// Player returns a character's entity, or nil if it is not here.
+func (w *World) Player(character int64) *Entity { return w.byCharacter[character] }
+
+// Entities yields those of one type, oldest first. The loop may add and remove entities.
+func (w *World) Entities(t Type) iter.Seq[*Entity] {
+	return func(yield func(*Entity) bool) {
+		for _, e := range w.byType[t] {
+			if !e.gone && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+func (w *World) add(b body) *Entity {
+	w.core.LastID++
+	b.ID = w.core.LastID
+	if b.Origin != (Origin{}) {
+		b.Print = w.config.Map.surveyed().prints[b.Origin.Object]
+	}
+	return w.insert(&Entity{body: b})
+}
+
+func (w *World) insert(e *Entity) *Entity {
+	e.world = w
+	w.byID[e.ID()] = e
+	w.byType[e.Type()] = append(w.byType[e.Type()], e)
+	if e.Origin() != (Origin{}) {
+		w.byOrigin[e.Origin()] = e
+	}
+	e.occupy()
+	e.note()
+	return e
+}
+
+// Remove takes an entity out of the world. A player is saved, and comes back if it is still connected.
+func (w *World) Remove(e *Entity) {
+	if e.gone {
+		return
+	}
+	if e.player != nil && !e.player.leaving {
+		e.player.leaving = true
+		for _, hook := range w.config.Rules.onLeave {
+			w.guard(func() { hook(w, e) })
+		}
+		if e.gone { // a hook sent it elsewhere
+			return
+		}
+	}
+	e.vacate()
+	e.gone, w.someGone = true, true
+	delete(w.byID, e.ID())
+	delete(w.byCharacter, e.Character())
+	if w.byOrigin[e.Origin()] == e {
+		delete(w.byOrigin, e.Origin())
+	}
+	if e.player != nil || e.Type() == TypeItem {
+		e.mustSave()
+	}
+	e.note()
+}
+
+func (w *World) sweep() {
+	if w.someGone {
+		w.someGone = false
+		for t := range w.byType {
+			w.byType[t] = slices.DeleteFunc(w.byType[t], (*Entity).Gone)
+		}
+	}
+}
