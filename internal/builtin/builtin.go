@@ -1,0 +1,105 @@
+// Package builtin holds the rules that every game starts with. It has only
+// what a game's own rules have, the exported names of world, which proves that
+// those are enough.
+package builtin
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"github.com/tilewire/tilewire/world"
+)
+
+// reach is how many steps away a player can use, take or hit something.
+const reach = 1
+
+type input = func(*world.World, *world.Entity, world.Value) world.Refusal
+
+// Rules returns a new set of the built-in rules.
+func Rules() *world.Rules {
+	r := &world.Rules{
+		Usables:    map[string]world.Usable{"door": world.UsableFunc(useDoor), "chest": world.UsableFunc(openChest)},
+		Objects:    map[string]func(*world.World, *world.Object){"door": hangDoor, "chest": stockChest, "item": stockItem, "monster": stockMonsters},
+		Behaviours: map[string]func(*world.World, *world.Entity){"": hunt},
+	}
+	r.Inputs = map[string]input{
+		"moveTo":  alive(moveTo),
+		"stop":    stop,
+		"chat":    chat,
+		"use":     alive(use(r)),
+		"attack":  alive(attack),
+		"ability": alive(useAbility),
+		"pickUp":  alive(saved(pickUp)),
+		"drop":    alive(saved(drop)),
+		"equip":   alive(saved(withSlot((*world.Entity).Equip))),
+		"unequip": alive(saved(withSlot((*world.Entity).Unequip))),
+		"useItem": alive(saved(useItem)),
+	}
+	r.OnJoin(welcome)
+	r.OnArrive(enterPortal)
+	r.OnTick(respawnPlayers)
+	r.OnHurt(provoke)
+	r.OnDeath(fellPlayer)
+	r.OnDeath(fellMonster)
+	r.OnDeath(countKill)
+	return r
+}
+
+// alive refuses an input from the dead.
+func alive(next input) input {
+	return func(w *world.World, player *world.Entity, v world.Value) world.Refusal {
+		if player.Health() == 0 {
+			return world.Invalid
+		}
+		return next(w, player, v)
+	}
+}
+
+// saved refuses an input whose result could not be stored.
+func saved(next input) input {
+	return func(w *world.World, player *world.Entity, v world.Value) world.Refusal {
+		if !w.CanSave() {
+			return world.Unavailable
+		}
+		return next(w, player, v)
+	}
+}
+
+// target finds the entity that an input names, if it is of the right type and within reach.
+func target(w *world.World, player *world.Entity, v world.Value, want world.Type) (*world.Entity, world.Refusal) {
+	id, ok := v.Int()
+	switch e := w.Entity(id); {
+	case !ok || e == nil || e.Type() != want:
+		return nil, world.Invalid
+	case !e.VisibleTo(player.Character()):
+		return nil, world.NotYours
+	case e.Distance(player.Tile()) > reach:
+		return nil, world.OutOfRange
+	default:
+		return e, world.OK
+	}
+}
+
+// begin starts a cooldown, unless it is still running.
+func begin(w *world.World, e *world.Entity, readyAt world.Var[time.Time], cooldown time.Duration) bool {
+	if w.Now().Before(readyAt.Get(e)) {
+		return false
+	}
+	readyAt.Set(e, w.Now().Add(cooldown))
+	return true
+}
+
+func seconds(n, ifZero float64) time.Duration {
+	return time.Duration(cmp.Or(n, ifZero) * float64(time.Second))
+}
+
+// number reads a property that assets has checked. One that is missing is 0.
+func number(o *world.Object, property string) float64 {
+	text, given := o.Properties[property]
+	if !given {
+		return 0
+	}
+	n, _ := strconv.ParseFloat(text, 64)
+	return n
+}
