@@ -2,10 +2,11 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { maps } from "./maps.js";
-import { heroes, icons, monsters } from "./sprites.js";
+import { favicon, heroes, icons, monsters } from "./sprites.js";
 import { ground, houses, props } from "./tileset.js";
 
 const folder = process.argv[2] ?? join(import.meta.dirname, "../demo");
+const tilesets = [ground, props, houses];
 
 /** @param {string} name @param {string | Buffer} content */
 function write(name, content) {
@@ -17,8 +18,10 @@ function write(name, content) {
 const json = (value) => `${JSON.stringify(value).replaceAll('{"id":', '\n{"id":')}\n`;
 
 for (const [name, plan] of Object.entries(maps)) write(`maps/${name}.tmj`, json(plan));
-for (const tileset of [ground, props, houses]) {
+for (const tileset of tilesets) {
   write(`tilesets/${tileset.name}.tsj`, json(tileset));
   write(`tilesets/${tileset.name}.png`, tileset.image().png());
 }
-for (const [name, picture] of Object.entries({ heroes, monsters, icons })) write(`public/art/${name}.png`, picture.png());
+for (const [name, picture] of Object.entries({ heroes, monsters, icons, favicon })) write(`public/art/${name}.png`, picture.png());
+// The server tells clients how to draw a tile, but not how to animate it.
+write("public/art/animations.json", json(Object.fromEntries(tilesets.map(({ name, animations }) => [name, animations]))));

@@ -1,13 +1,19 @@
 import { deflateSync } from "node:zlib";
 import { chance } from "./noise.js";
 import { barrier } from "./terrain.js";
-import { ground, houses, properties, props } from "./tileset.js";
+import { ground, houses, props } from "./tileset.js";
 
 /** @import { Terrain } from "./terrain.js" */
 /** @typedef {(x: number, y: number) => boolean} Region a set of tiles */
 /** @typedef {Record<string, string | number | boolean>} Properties */
 
 const TILE = 16;
+
+/** Tiled's form of custom properties. @param {Properties} values */
+function properties(values) {
+  const types = /** @type {Record<string, string>} */ ({ string: "string", number: "int", boolean: "bool" });
+  return Object.entries(values).map(([name, value]) => ({ name, type: types[typeof value], value }));
+}
 
 /** @param {number} left @param {number} top @param {number} width @param {number} height @returns {Region} */
 export const box = (left, top, width, height) => (x, y) => x >= left && y >= top && x < left + width && y < top + height;

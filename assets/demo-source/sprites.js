@@ -78,3 +78,5 @@ export const icons = sheet(
   ].map((icon) => icon.outlined()),
   14,
 );
+
+export const favicon = sword(FIRE).outlined();

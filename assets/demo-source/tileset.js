@@ -2,16 +2,13 @@ import { sheet } from "./picture.js";
 
 /** @import { Picture } from "./picture.js" */
 
-/** Tiled's form of custom properties. @param {Record<string, string | number | boolean>} values */
-export function properties(values) {
-  const types = /** @type {Record<string, string>} */ ({ string: "string", number: "int", boolean: "bool" });
-  return Object.entries(values).map(([name, value]) => ({ name, type: types[typeof value], value }));
-}
+const FRAMES = [0, 1, 2, 3];
 
 /** Pictures of one size, which become a Tiled tileset. */
 export class Tileset {
   /** @type {Picture[]} */ #pictures = [];
-  /** @type {object[]} */ #notes = [];
+  /** @type {Record<number, { duration: number, light?: string }>} by the id of the first frame within the tileset */
+  animations = {};
 
   /** @param {string} name @param {number} firstgid @param {number} columns */
   constructor(name, firstgid, columns) {
@@ -27,10 +24,8 @@ export class Tileset {
 
   /** Adds one tile of four frames. @param {(frame: number) => Picture} draw @param {number} duration of a frame @param {string} [light] the colour that the page makes it glow in */
   animate(draw, duration, light) {
-    const id = this.#pictures.length;
-    const frames = [0, 1, 2, 3];
-    this.#notes.push({ id, animation: frames.map((i) => ({ tileid: id + i, duration })), properties: light && properties({ light }) });
-    return this.add(...frames.map(draw));
+    this.animations[this.#pictures.length] = { duration, light };
+    return this.add(...FRAMES.map(draw));
   }
 
   image() {
@@ -41,9 +36,10 @@ export class Tileset {
     const { name, columns } = this;
     const [{ width, height }] = this.#pictures;
     const rows = Math.ceil(this.#pictures.length / columns);
+    const tiles = Object.entries(this.animations).map(([id, { duration }]) => ({ id: +id, animation: FRAMES.map((i) => ({ tileid: +id + i, duration })) }));
     return {
       type: "tileset", version: "1.10", name, columns, tilecount: rows * columns, tilewidth: width, tileheight: height, margin: 0, spacing: 0,
-      image: `${name}.png`, imagewidth: columns * width, imageheight: rows * height, tiles: this.#notes,
+      image: `${name}.png`, imagewidth: columns * width, imageheight: rows * height, tiles,
     };
   }
 }

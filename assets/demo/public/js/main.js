@@ -1,0 +1,35 @@
+/* global tilewire */
+import { showActions } from "./actions.js";
+import { showBag } from "./bag.js";
+import { Camera } from "./camera.js";
+import { character, offerFreshStart } from "./character.js";
+import { showChat } from "./chat.js";
+import { listenToKeys, listenToPointer } from "./controls.js";
+import { byId } from "./dom.js";
+import { Pilot } from "./pilot.js";
+import { Scene } from "./scene.js";
+import { announce } from "./toasts.js";
+import { MeteredWebSocket, showTraffic } from "./traffic.js";
+import { showVitals } from "./vitals.js";
+
+const client = tilewire.connect({ ...character(), WebSocket: MeteredWebSocket });
+const canvas = /** @type {HTMLCanvasElement} */ (byId("view"));
+const camera = new Camera(canvas);
+const pilot = new Pilot(client);
+const scene = new Scene(canvas, client, camera, pilot);
+
+listenToKeys(pilot);
+listenToPointer(canvas, client, camera, pilot);
+for (const start of [offerFreshStart, showVitals, showBag, showChat, showTraffic, announce]) start(client);
+const stopWaiting = client.on("map", () => {
+  stopWaiting();
+  showActions(client, pilot);
+});
+
+requestAnimationFrame(function frame(now) {
+  requestAnimationFrame(frame);
+  scene.draw(now);
+});
+
+// For the browser's console: try demo.client.chat("Hello").
+Object.assign(globalThis, { demo: { client, camera } });

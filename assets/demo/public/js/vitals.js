@@ -1,0 +1,38 @@
+import { drawHero } from "./art.js";
+import { byId, penOf } from "./dom.js";
+
+const DOWN = 2;
+
+/** Shows who the player is, where, and how well. @param {tilewire.Client} client */
+export function showVitals(client) {
+  let shown = "";
+
+  function showHealth() {
+    const { health = 0, maxHealth = 1 } = client.self ?? {};
+    const text = `${health} / ${maxHealth}`;
+    if (text === shown) return;
+    byId("health-text").textContent = shown = text;
+    byId("health-fill").style.width = `${(100 * health) / maxHealth}%`;
+    Object.assign(byId("health"), { ariaValueNow: health, ariaValueMax: maxHealth });
+    if (health === 0) proclaim("Defeated");
+  }
+
+  client.on("update", showHealth);
+  client.on("map", (map) => {
+    const name = client.self?.name ?? "";
+    const portrait = penOf(byId("portrait"));
+    portrait.reset();
+    portrait.translate(8, 21);
+    drawHero(portrait, name, DOWN, 0);
+    byId("name").textContent = name;
+    byId("place").textContent = map.name;
+    proclaim(map.name);
+    showHealth();
+  });
+}
+
+/** @param {string} text */
+function proclaim(text) {
+  byId("banner").textContent = text;
+  byId("banner").animate({ opacity: [0, 1, 1, 1, 0] }, 2600);
+}
