@@ -33,8 +33,8 @@ type Game struct {
 // them against each other.
 //
 // The error joins every fault, each with its file, place and cause. The Game is
-// never nil: beside an error it holds what could be read, which is fit to be
-// described but not played.
+// never nil: beside an error it holds the maps that could be read whole, which are fit
+// to be described but not played.
 func Load(game fs.FS, c Collision) (*Game, error) {
 	l := newLoader(game, c)
 	resources := l.readResources()
@@ -44,7 +44,7 @@ func Load(game fs.FS, c Collision) (*Game, error) {
 		if errors.Is(err, tiled.ErrNotMap) {
 			continue
 		}
-		key := strings.ToLower(mapName(file))
+		key := text.Fold(mapName(file))
 		if first := l.maps[key]; first != nil {
 			m.at.fault("%s has the same name, %q; rename one, or move it out of maps/", first.path, mapName(file))
 		} else {
@@ -62,7 +62,7 @@ func Load(game fs.FS, c Collision) (*Game, error) {
 			continue
 		}
 		l.checkObjects(m)
-		if l.maps[strings.ToLower(m.Name)] == m {
+		if m.whole() != nil && l.maps[text.Fold(m.Name)] == m {
 			maps[m.Name] = m.Map
 		}
 	}
@@ -71,7 +71,7 @@ func Load(game fs.FS, c Collision) (*Game, error) {
 
 // LoadMap reads one map without its game, so references to other maps and to
 // resources are neither checked nor resolved. The tilesets and templates that it
-// names must be in fsys. The map is returned beside an error if it could be read.
+// names must be in fsys. The map is returned beside an error if all of it could be read.
 func LoadMap(fsys fs.FS, path string, c Collision) (m *world.Map, warnings []error, err error) {
 	l := newLoader(fsys, c)
 	l.alone = true
@@ -80,10 +80,10 @@ func LoadMap(fsys fs.FS, path string, c Collision) (m *world.Map, warnings []err
 		file.at.fault("%w", err)
 	}
 	if file.Map != nil {
-		l.maps[strings.ToLower(file.Name)] = file
+		l.maps[text.Fold(file.Name)] = file
 		l.checkObjects(file)
 	}
-	return file.Map, l.warnings, errors.Join(l.faults...)
+	return file.whole(), l.warnings, errors.Join(l.faults...)
 }
 
 //go:embed demo
@@ -105,7 +105,7 @@ type loader struct {
 	collision Collision
 	alone     bool // a map is being read without its game
 
-	maps            map[string]*mapFile // by name in lower case
+	maps            map[string]*mapFile // by folded name
 	items, monsters *catalog            // nil where they cannot be known
 	stackSizes      map[int]int         // by item
 	images          map[string]string

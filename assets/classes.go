@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tilewire/tilewire/assets/internal/text"
 	"github.com/tilewire/tilewire/world"
 )
 
@@ -49,7 +50,7 @@ func (o object) checkPortal() {
 	if o.inWalls() {
 		o.at.warn("the portal lies wholly in walls, so nobody can step on it")
 	}
-	name, to := o.text("map"), o.text("to")
+	name, to := o.property("map"), o.property("to")
 	target := o.m
 	if name != "" {
 		if target = o.game.findMap(name); target == nil && !o.game.alone {
@@ -76,7 +77,7 @@ func (o object) checkPortal() {
 
 // findMap takes a map's name, or its path as a property of Tiled's type "file" holds it.
 func (l *loader) findMap(name string) *mapFile {
-	name = strings.ToLower(name)
+	name = text.Fold(name)
 	if m := l.maps[name]; m != nil {
 		return m
 	}
@@ -87,7 +88,7 @@ func (l *loader) findMap(name string) *mapFile {
 }
 
 func (o object) checkDoor() {
-	if value := o.text("open"); value != "" {
+	if value := o.property("open"); value != "" {
 		open, err := strconv.ParseBool(strings.ToLower(value))
 		if err != nil {
 			o.at.fault("open must be true or false, not %.40q", value)
@@ -103,7 +104,7 @@ func (o object) checkDoor() {
 func (o object) checkChest() {
 	o.readKey()
 	o.readRefill()
-	list, single := o.text("items"), o.text("item")
+	list, single := o.property("items"), o.property("item")
 	switch {
 	case list != "" && single != "":
 		o.at.fault("the chest has both items and item; keep one")
@@ -140,7 +141,7 @@ func (o object) checkItem() {
 	count := o.number("count", maxNumber)
 	if item := o.required("item", o.game.items); item != 0 {
 		if size := o.game.stackSizes[item]; count > size {
-			o.at.fault("count is %d, but a stack of %q holds at most %d", count, o.text("item"), size)
+			o.at.fault("count is %d, but a stack of %q holds at most %d", count, o.property("item"), size)
 		}
 		o.Stacks = []world.Stack{{Item: item, Count: count}}
 	}
@@ -159,7 +160,7 @@ func (o object) checkMonster() {
 
 // required returns the resource that a property must name, or 0.
 func (o object) required(name string, c *catalog) int {
-	ref := o.text(name)
+	ref := o.property(name)
 	if ref == "" {
 		o.game.gameFault(o.at, "the property %q is missing: give it a name or an id from resources.json", name)
 		return 0
@@ -168,21 +169,21 @@ func (o object) required(name string, c *catalog) int {
 }
 
 func (o object) readKey() {
-	if ref := o.text("key"); ref != "" && ref != "0" {
+	if ref := o.property("key"); ref != "" && ref != "0" {
 		o.Key = o.game.items.find(o.at.in("key"), ref)
 	}
 }
 
 func (o object) readRefill() {
-	value := o.text("refill")
+	value := o.property("refill")
 	if seconds, err := strconv.ParseFloat(cmp.Or(value, "0"), 64); err == nil && seconds >= 0 && seconds <= maxNumber {
 		return
 	}
 	o.at.fault("refill must be a number of seconds from 0 to %d, not %.40q", maxNumber, value)
 }
 
-// text returns a property. An empty one, as Tiled's classes leave it, counts as absent.
-func (o object) text(name string) string {
+// property returns the value of a property. An empty one, as Tiled's classes leave it, counts as absent.
+func (o object) property(name string) string {
 	value := strings.TrimSpace(o.Properties[name])
 	if value == "" {
 		delete(o.Properties, name)
@@ -194,7 +195,7 @@ func (o object) text(name string) string {
 
 // number returns a property that counts from 1, or 1 if it is absent or faulty.
 func (o object) number(name string, most int) int {
-	value := o.text(name)
+	value := o.property(name)
 	if value == "" {
 		return 1
 	}

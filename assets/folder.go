@@ -14,7 +14,7 @@ var errOutside = errors.New("the path leaves the game folder; move the file into
 // folder finds files as Windows and macOS do, so that a game made there runs anywhere.
 type folder struct {
 	fsys     fs.FS
-	listings map[string]map[string]string // by directory: its names, by their lower case
+	listings map[string]map[string]string // by directory: its names, by their folded form
 }
 
 // resolve returns the path that ref, written in the file from, points to.
@@ -39,7 +39,7 @@ func (f *folder) find(file string) (string, bool) {
 		exact := path.Join(found, name)
 		if _, err := fs.Stat(f.fsys, exact); !errors.Is(err, fs.ErrNotExist) {
 			found = exact // any other error is for the reader of the file to report
-		} else if name, ok := f.list(found)[strings.ToLower(name)]; ok {
+		} else if name, ok := f.list(found)[text.Fold(name)]; ok {
 			found = path.Join(found, name)
 		} else {
 			return "", false
@@ -54,7 +54,7 @@ func (f *folder) list(dir string) map[string]string {
 		names = map[string]string{}
 		entries, _ := fs.ReadDir(f.fsys, dir) // what cannot be listed is not found
 		for _, entry := range entries {
-			names[strings.ToLower(entry.Name())] = entry.Name()
+			names[text.Fold(entry.Name())] = entry.Name()
 		}
 		f.listings[dir] = names
 	}

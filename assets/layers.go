@@ -3,9 +3,10 @@ package assets
 import (
 	"cmp"
 	"image"
-	"math"
+	"slices"
 	"strings"
 
+	"github.com/tilewire/tilewire/assets/internal/text"
 	"github.com/tilewire/tilewire/assets/internal/tiled"
 )
 
@@ -40,7 +41,7 @@ func (l *loader) flatten(at place, top []tiled.Layer) (layers []*layer, ok bool)
 		}
 		for i := range sources {
 			source := &sources[i]
-			isCollision := strings.EqualFold(strings.TrimSpace(source.Name), cmp.Or(l.collision.Layer, "collision"))
+			isCollision := text.Fold(source.Name) == text.Fold(cmp.Or(l.collision.Layer, "collision"))
 			next := layer{
 				Layer:  source,
 				at:     at.in("layer %.80q", source.Name),
@@ -75,11 +76,11 @@ func isFalse(b *bool) bool { return b != nil && !*b }
 func (c Collision) blocks(properties tiled.Properties, otherwise bool) bool {
 	names := []string{"collides", "collision"}
 	if c.Property != "" {
-		names = []string{strings.ToLower(c.Property)}
+		names = []string{text.Fold(c.Property)}
 	}
 	for _, name := range names {
 		if value, ok := properties[name]; ok {
-			if !strings.EqualFold(strings.TrimSpace(value), "false") {
+			if text.Fold(value) != "false" {
 				return true
 			}
 			otherwise = false
@@ -90,56 +91,60 @@ func (c Collision) blocks(properties tiled.Properties, otherwise bool) bool {
 
 // decodeLayers gives each tile layer its pieces. It returns the map's bounds,
 // which for an infinite map are those of its painted tiles.
-func (l *loader) decodeLayers(at place, source *tiled.Map, layers []*layer) (bounds image.Rectangle, ok bool) {
-	var tileLayers []*layer
+func (l *loader) decodeLayers(m *mapFile, source *tiled.Map, layers []*layer) (bounds image.Rectangle, ok bool) {
+	layers = slices.DeleteFunc(slices.Clone(layers), func(l *layer) bool { return l.Kind != tiled.TileLayer })
 	var stored int64
 	ok = true
 	for _, layer := range layers {
-		if layer.Kind != tiled.TileLayer {
-			continue
-		}
-		if !source.Infinite && len(layer.Chunks) == 0 {
-			width, height := cmp.Or(layer.Width, source.Width), cmp.Or(layer.Height, source.Height)
-			layer.Chunks = []tiled.Chunk{{Width: width, Height: height, Data: layer.Data}}
-		} else if len(layer.Chunks) == 0 && !layer.Data.Empty() {
-			layer.Chunks = []tiled.Chunk{{Width: layer.Width, Height: layer.Height, Data: layer.Data}}
+		if len(layer.Chunks) == 0 && (!source.Infinite || !layer.Data.Empty()) {
+			layer.Chunks = []tiled.Chunk{{Width: cmp.Or(layer.Width, source.Width), Height: cmp.Or(layer.Height, source.Height), Data: layer.Data}}
 		}
 		for _, c := range layer.Chunks {
 			ok = checkChunk(layer.at, c) && ok
 			stored += int64(c.Width * c.Height)
 		}
-		tileLayers = append(tileLayers, layer)
 	}
-	if !ok || !checkCells(at, stored) {
+	if !ok || !checkCells(m.at, stored) {
 		return bounds, false
 	}
+	for _, layer := range layers {
+		ok = layer.decode(&l.decoder, source.Infinite) && ok
+	}
+	m.partial = m.partial || !ok // a map of known size can still have its objects checked
 
-	for _, layer := range tileLayers {
-		for _, c := range layer.Chunks {
-			ids, err := l.decoder.Decode(layer.Layer, c)
-			if err != nil {
-				if source.Infinite {
-					layer.at = layer.at.in("chunk at %d,%d", c.X, c.Y)
-				}
-				layer.at.fault("%w", err)
-				ok = false
-				break
-			}
-			p := piece{image.Rect(c.X, c.Y, c.X+c.Width, c.Y+c.Height), ids}
-			layer.pieces = append(layer.pieces, p)
-			if source.Infinite {
+	if source.Infinite {
+		if !ok {
+			return bounds, false
+		}
+		for _, layer := range layers {
+			for _, p := range layer.pieces {
 				bounds = bounds.Union(p.painted())
 			}
 		}
-	}
-	if !source.Infinite {
+		if bounds.Empty() {
+			m.at.fault("the map is infinite and has no tile, so it has no size")
+			return bounds, false
+		}
+	} else {
 		bounds = image.Rect(0, 0, source.Width, source.Height)
-	} else if ok && bounds.Empty() {
-		at.fault("the map is infinite and has no tile, so it has no size")
-		return bounds, false
 	}
-	return bounds, ok && checkSize(at, bounds.Dx(), bounds.Dy()) &&
-		checkCells(at, int64(len(tileLayers))*int64(bounds.Dx()*bounds.Dy()))
+	return bounds, checkSize(m.at, bounds.Dx(), bounds.Dy()) && checkCells(m.at, int64(len(layers))*int64(bounds.Dx()*bounds.Dy()))
+}
+
+func (l *layer) decode(decoder *tiled.Decoder, infinite bool) (ok bool) {
+	for _, c := range l.Chunks {
+		ids, err := decoder.Decode(l.Layer, c)
+		if err != nil {
+			at := l.at
+			if infinite {
+				at = at.in("chunk at %d,%d", c.X, c.Y)
+			}
+			at.fault("%w", err)
+			return false
+		}
+		l.pieces = append(l.pieces, piece{image.Rect(c.X, c.Y, c.X+c.Width, c.Y+c.Height), ids})
+	}
+	return true
 }
 
 func checkChunk(at place, c tiled.Chunk) bool {
@@ -205,7 +210,7 @@ func (l *loader) paintLayers(m *mapFile, layers []*layer) {
 				m.Blocked[i] = true
 			}
 		}
-		if math.Abs(layer.offset.X)+math.Abs(layer.offset.Y) > 0 {
+		if layer.offset != (tiled.Point{}) {
 			layer.at.warn("the offset of a tile layer is ignored; its tiles stay on the grid")
 		}
 		if !layer.hidden {

@@ -10,7 +10,7 @@ const (
 	maxGroupDepth = 64
 	maxTilesets   = 1024
 	maxObjects    = 250_000
-	maxProperties = 4_000_000 // on all objects, counting the inherited ones
+	maxProperties = 4_000_000 // on all objects, with those that they inherit and the corners of inherited shapes
 	maxCrossings  = 1 << 23   // of rows of tiles by the outlines of blocking objects, upright rectangles aside
 )
 

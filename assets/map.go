@@ -1,11 +1,13 @@
 package assets
 
 import (
+	"cmp"
 	"errors"
 	"image"
 	"slices"
 	"strings"
 
+	"github.com/tilewire/tilewire/assets/internal/text"
 	"github.com/tilewire/tilewire/assets/internal/tiled"
 	"github.com/tilewire/tilewire/world"
 )
@@ -16,7 +18,7 @@ type mapFile struct {
 	path       string
 	at         place
 	tilesets   []placedTileset // by first id
-	partial    bool            // a fault left out a tileset or an object; what follows from that is not reported
+	partial    bool            // a fault left out a part; what follows from that is not reported
 
 	named    map[string]*world.Object // see object
 	openSums []int32                  // see hasOpenTile
@@ -42,7 +44,7 @@ func (l *loader) readMap(file string) (*mapFile, error) {
 	if !ok {
 		return m, nil
 	}
-	bounds, ok := l.decodeLayers(m.at, source, layers)
+	bounds, ok := l.decodeLayers(m, source, layers)
 	if !ok {
 		return m, nil
 	}
@@ -61,6 +63,14 @@ func (l *loader) readMap(file string) (*mapFile, error) {
 		m.at.fault("the map has no open tile; check the collision settings")
 	}
 	return m, nil
+}
+
+// whole returns the map if all of it could be read.
+func (m *mapFile) whole() *world.Map {
+	if m.partial {
+		return nil
+	}
+	return m.Map
 }
 
 // checkGrid reports whether a map is one of rectangular tiles, and of a usable size.
@@ -116,14 +126,12 @@ func (m *mapFile) hasOpenTile(area image.Rectangle) bool {
 func (m *mapFile) object(name string) *world.Object {
 	if m.named == nil {
 		m.named = map[string]*world.Object{}
-		for _, spell := range []func(string) string{strings.ToLower, strings.Clone} {
-			for i, o := range slices.Backward(m.Objects) {
-				m.named[spell(o.Name)] = &m.Objects[i]
-			}
+		for i, o := range slices.Backward(m.Objects) {
+			m.named[text.Fold(o.Name)] = &m.Objects[i]
+		}
+		for i, o := range slices.Backward(m.Objects) {
+			m.named[o.Name] = &m.Objects[i]
 		}
 	}
-	if o := m.named[name]; o != nil {
-		return o
-	}
-	return m.named[strings.ToLower(name)]
+	return cmp.Or(m.named[name], m.named[text.Fold(name)])
 }

@@ -44,7 +44,7 @@ func (l *loader) placeObjects(m *mapFile, layers []*layer) {
 		for _, o := range layer.Objects {
 			highest = max(highest, p.place(layer, o)&tiled.IDMask)
 			if p.properties > maxProperties {
-				p.giveUp("the objects have more than the limit of %d properties together", maxProperties)
+				p.giveUp("the objects have more than the limit of %d properties and inherited corners together", maxProperties)
 				return
 			}
 			if p.walls.crossings > maxCrossings {

@@ -205,14 +205,14 @@ func (r record) checkItem(i world.Item) {
 type catalog struct {
 	kind   string
 	ids    map[int]bool
-	byName map[string][]int // in lower case
+	byName map[string][]int // folded
 }
 
 func newCatalog[T any](kind string, records map[int]world.Record[T], name func(T) string) *catalog {
 	c := &catalog{kind, map[int]bool{}, map[string][]int{}}
 	for _, id := range slices.Sorted(maps.Keys(records)) {
 		c.ids[id] = true
-		if key := strings.ToLower(strings.TrimSpace(name(records[id].Fields))); key != "" {
+		if key := text.Fold(name(records[id].Fields)); key != "" {
 			c.byName[key] = append(c.byName[key], id)
 		}
 	}
@@ -228,7 +228,7 @@ func (c *catalog) find(at place, ref string) int {
 	if id, err := strconv.Atoi(ref); err == nil && c.ids[id] {
 		return id
 	}
-	switch ids := c.byName[strings.ToLower(ref)]; len(ids) {
+	switch ids := c.byName[text.Fold(ref)]; len(ids) {
 	case 0:
 		at.fault("unknown %s %.80q: resources.json has none with that name or id", c.kind, ref)
 	case 1:

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"io/fs"
 	"reflect"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 // MaxSize is the size in bytes of the largest file that Read takes.
@@ -51,6 +53,10 @@ func Cause(err error) error {
 	return err
 }
 
+// Fold returns the form in which names are compared: without regard to letter
+// case, to spaces around them, or to how their accents are encoded.
+func Fold(name string) string { return strings.ToLower(norm.NFC.String(strings.TrimSpace(name))) }
+
 // Cursor turns offsets in Text into lines and columns, in linear time over
 // offsets that rise.
 type Cursor struct {
@@ -85,10 +91,41 @@ func UnmarshalJSON(data []byte, v any) error {
 	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fmt.Errorf("%s: not valid JSON: %w", cursor.Place(int(e.Offset)-1), e)
 	}
-	if e, ok := err.(*json.UnmarshalTypeError); ok { //nolint:errorlint // a wrapped one has an offset in other text
+	if e, ok := errors.AsType[*partError](err); ok {
+		return fmt.Errorf("%s: %w", cursor.Place(e.offsetIn(data)), e)
+	}
+	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s: %w", cursor.Place(int(e.Offset)-1), Explain(e))
 	}
 	return err
+}
+
+// UnmarshalPart is json.Unmarshal for a json.Unmarshaler to call on the value of
+// a key, so that UnmarshalJSON can place its error in the whole file.
+func UnmarshalPart(key string, part []byte, v any) error {
+	err := json.Unmarshal(part, v)
+	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return &partError{fmt.Errorf("in %q: %w", key, Explain(e)), key, bytes.Clone(part), int(e.Offset) - 1}
+	}
+	return err
+}
+
+type partError struct {
+	error
+	key    string
+	part   []byte
+	offset int // in part
+}
+
+// offsetIn finds the first place where the key has this value, and so this fault.
+func (e *partError) offsetIn(file []byte) int {
+	for rest, found := file, true; found; {
+		_, rest, found = bytes.Cut(rest, []byte(`"`+e.key+`"`))
+		if rest = bytes.TrimLeft(rest, ": \t\r\n"); bytes.HasPrefix(rest, e.part) {
+			return len(file) - len(rest) + e.offset
+		}
+	}
+	return 0
 }
 
 // notUTF8 returns the offset of the first byte that UTF-8 text would not hold, or -1.

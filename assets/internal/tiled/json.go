@@ -6,19 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tilewire/tilewire/assets/internal/text"
 )
-
-// unmarshalPart reads a value within a file. Offsets in it are not the file's,
-// so its error names the key instead.
-func unmarshalPart(key string, data []byte, v any) error {
-	if err := json.Unmarshal(data, v); err != nil {
-		return fmt.Errorf("in %q: %w", key, text.Explain(err))
-	}
-	return nil
-}
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (f *Flag) UnmarshalJSON(data []byte) error {
@@ -27,7 +17,7 @@ func (f *Flag) UnmarshalJSON(data []byte) error {
 }
 
 // UnmarshalJSON reads the path; the size is under keys of its own.
-func (i *Image) UnmarshalJSON(data []byte) error { return unmarshalPart("image", data, &i.Source) }
+func (i *Image) UnmarshalJSON(data []byte) error { return text.UnmarshalPart("image", data, &i.Source) }
 
 // UnmarshalJSON reads a list of tile ids, or base64 text.
 func (d *Data) UnmarshalJSON(data []byte) error {
@@ -44,10 +34,10 @@ func (d *Data) UnmarshalJSON(data []byte) error {
 // UnmarshalJSON reads a list or, from before Tiled 1.2, an object by id.
 func (t *Tiles) UnmarshalJSON(data []byte) error {
 	if data[0] == '{' {
-		return unmarshalPart("tiles", data, (*map[uint32]Tile)(t))
+		return text.UnmarshalPart("tiles", data, (*map[uint32]Tile)(t))
 	}
 	var list []Tile
-	err := unmarshalPart("tiles", data, &list)
+	err := text.UnmarshalPart("tiles", data, &list)
 	*t = make(Tiles, len(list))
 	for _, tile := range list {
 		(*t)[tile.ID] = tile
@@ -59,7 +49,7 @@ func (t *Tiles) UnmarshalJSON(data []byte) error {
 func (p *Properties) UnmarshalJSON(data []byte) error {
 	if data[0] == '{' {
 		var values map[string]json.RawMessage
-		err := unmarshalPart("properties", data, &values)
+		err := text.UnmarshalPart("properties", data, &values)
 		for _, name := range slices.Sorted(maps.Keys(values)) {
 			p.set(name, valueText(values[name]))
 		}
@@ -69,7 +59,7 @@ func (p *Properties) UnmarshalJSON(data []byte) error {
 		Name  string          `json:"name"`
 		Value json.RawMessage `json:"value"`
 	}
-	err := unmarshalPart("properties", data, &list)
+	err := text.UnmarshalPart("properties", data, &list)
 	for _, property := range list {
 		p.set(property.Name, valueText(property.Value))
 	}
@@ -80,7 +70,7 @@ func (p *Properties) set(name, value string) {
 	if *p == nil {
 		*p = Properties{}
 	}
-	(*p)[strings.ToLower(strings.TrimSpace(name))] = value
+	(*p)[text.Fold(name)] = value
 }
 
 // valueText returns a string's content, and any other value as compact JSON.

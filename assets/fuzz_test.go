@@ -1,0 +1,60 @@
+package assets_test
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/tilewire/tilewire/assets"
+)
+
+// checkPromises loads a game and holds it to what package world relies on.
+func checkPromises(t *testing.T, folder files) {
+	game, err := assets.Load(folder.fs(), assets.Collision{})
+	_, again := assets.Load(folder.fs(), assets.Collision{})
+	same(t, messages(again), messages(err))
+	if _, err := json.Marshal(game.Resources); err != nil {
+		t.Error(err)
+	}
+	for _, m := range game.Maps {
+		if len(m.Blocked) != m.Width*m.Height || !json.Valid(m.Tilesets) {
+			t.Errorf("%d×%d has %d tiles and the tilesets %s", m.Width, m.Height, len(m.Blocked), m.Tilesets)
+		}
+		for _, layer := range m.Layers {
+			same(t, len(layer), len(m.Blocked))
+		}
+		seen := map[int]bool{}
+		for _, o := range m.Objects {
+			if o.ID < 1 || seen[o.ID] || o.Area.Empty() || !o.Area.In(m.Bounds()) {
+				t.Errorf("bad object %+v", o)
+			}
+			seen[o.ID] = true
+		}
+	}
+}
+
+// FuzzMap also reads its input as a tileset and as a template of another map.
+func FuzzMap(f *testing.F) {
+	all := layouts()
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		for _, file := range slices.Sorted(maps.Keys(all[name])) {
+			f.Add(all[name][file])
+		}
+	}
+	f.Add(infinite(data(`encoding="csv"`, chunk(-3, 2)+chunk(4, 5)))["maps/a.tmx"])
+	f.Add(tmx(9, 9, `<objectgroup name="collision"><object width="40" height="20" rotation="30"><ellipse/></object>
+		<object type="spawn"><polygon points="0,0 90,10 20,70"/></object></objectgroup>`))
+	f.Fuzz(func(t *testing.T, text string) {
+		checkPromises(t, files{"resources.json": resources, "maps/a.tmx": text,
+			"maps/b.tmx": tmx(2, 2, `<tileset firstgid="1" source="a.tmx"/><objectgroup><object template="a.tmx"/><object gid="2" y="9"/></objectgroup>`)})
+	})
+}
+
+func FuzzResources(f *testing.F) {
+	f.Add(resources)
+	f.Add(`{"monsters":{"1":{"loot":[{"item":1,"chance":0.5}]}},"medals":{"1":{"monster":1}},"abilities":{"1":{"range":2}}}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		checkPromises(t, yard(object(1, "chest", 1, "items=1*3, Potion"), object(2, "monster", 1, "monster=Rat")).with("resources.json", text))
+	})
+}
