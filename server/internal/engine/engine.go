@@ -1,0 +1,267 @@
+// Package engine runs sessions on the zishang520 Engine.IO and Socket.IO
+// modules, and is the only code that imports them.
+//
+// The modules open a session, keep its heartbeat, lead its upgrade and admit
+// it to namespaces. The bytes are ours: their transports and their dispatch
+// lose and reorder messages, buffer without bound and panic on short input.
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/zishang520/engine.io/v2/config"
+	eio "github.com/zishang520/engine.io/v2/engine"
+	"github.com/zishang520/engine.io/v2/types"
+	sio "github.com/zishang520/socket.io/v2/socket"
+	"go.uber.org/zap"
+	"golang.org/x/time/rate"
+
+	"github.com/tilewire/tilewire/server/internal/wire"
+)
+
+const (
+	upgradeTimeout = 10 * time.Second // for a probe to become the transport
+	flushTimeout   = 5 * time.Second  // for a closed session's last bytes
+	lingerTimeout  = time.Second      // for the client to hang up after them
+
+	// never stands for the modules' own timeouts where we keep the time,
+	// because theirs act on a session without its lock.
+	never = 24 * time.Hour
+)
+
+// Config has no defaults: every field but Elsewhere and the prefix is needed.
+type Config struct {
+	Logger        *zap.Logger
+	SessionPrefix string
+	Latin1        bool
+	PingInterval  time.Duration
+	PingTimeout   time.Duration
+
+	MessageSize           int
+	EventsPerSecond       int
+	HandshakesPerSecond   int
+	Connections           int
+	ConnectionsPerAddress int
+	Backlog               int
+	SendBuffer            int
+
+	// Accept makes the handler of a new session, which it must not use yet.
+	Accept func(*Session) Handler
+	// Address returns the address of a request's client.
+	Address func(*http.Request) string
+	// Elsewhere may return a handler for a session that is not here.
+	Elsewhere func(sid string) http.Handler
+	// Limited is told the name of a limit each time that it acts.
+	Limited func(limit, address string)
+}
+
+// An Engine serves the Engine.IO endpoint.
+type Engine struct {
+	cfg        Config
+	base       eio.BaseServer
+	io         *sio.Server
+	requests   map[int]*types.HttpContext // by Engine.IO version
+	handshakes *rate.Limiter
+
+	mu        sync.RWMutex
+	sessions  map[string]*Session // until their transport is gone
+	addresses map[string]int
+	stopping  bool
+	stopped   chan struct{} // closed when stopping and no session is left
+}
+
+// New returns an engine with no namespace.
+func New(cfg Config) *Engine {
+	options := config.DefaultServerOptions()
+	options.SetAllowEIO3(true)
+	options.SetPingInterval(cfg.PingInterval)
+	options.SetPingTimeout(cfg.PingTimeout)
+	options.SetUpgradeTimeout(never)
+	options.SetMaxHttpBufferSize(int64(cfg.MessageSize))
+	base := eio.MakeBaseServer()
+	base.Construct(options)
+	return &Engine{
+		cfg:        cfg,
+		base:       base,
+		io:         newNamespaces(),
+		requests:   map[int]*types.HttpContext{3: blankRequest(3), 4: blankRequest(4)},
+		handshakes: rate.NewLimiter(rate.Limit(cfg.HandshakesPerSecond), 2*cfg.HandshakesPerSecond),
+		sessions:   map[string]*Session{},
+		addresses:  map[string]int{},
+		stopped:    make(chan struct{}),
+	}
+}
+
+// ServeHTTP answers a handshake, a poll, a post or an upgrade.
+func (e *Engine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	query := r.URL.Query()
+	dialect := wire.Dialect{Base64: query.Has("b64"), Latin1: e.cfg.Latin1}
+	switch version := query.Get("EIO"); version {
+	case "3", "4":
+		dialect.Version = int(version[0] - '0')
+	default:
+		e.cfg.Logger.Warn("refused a client of an unsupported version: EIO must be 3 or 4, as with socket.io-client 1.x to 4.x",
+			zap.String("EIO", version[:min(len(version), 16)]), zap.String("address", e.cfg.Address(r)))
+		refuse(w, http.StatusBadRequest, unsupportedVersion)
+		return
+	}
+	switch transport, sid := query.Get("transport"), query.Get("sid"); {
+	case transport != polling && transport != websocket, query.Has("j"):
+		refuse(w, http.StatusBadRequest, eio.UNKNOWN_TRANSPORT)
+	case transport == websocket && !isWebSocket(r):
+		refuse(w, http.StatusBadRequest, eio.BAD_REQUEST)
+	case sid != "":
+		e.resume(w, r, sid, transport, dialect.Version)
+	case r.Method != http.MethodGet:
+		refuse(w, http.StatusBadRequest, eio.BAD_HANDSHAKE_METHOD)
+	default:
+		e.handshake(w, r, transport, dialect)
+	}
+}
+
+func (e *Engine) resume(w http.ResponseWriter, r *http.Request, sid, transport string, version int) {
+	e.mu.RLock()
+	s := e.sessions[sid]
+	e.mu.RUnlock()
+	switch {
+	case s == nil:
+		e.unknown(w, r, sid)
+	case version != s.dialect.Version:
+		refuse(w, http.StatusBadRequest, eio.BAD_REQUEST)
+	case transport == websocket:
+		s.serveUpgrade(w, r)
+	case r.Method == http.MethodGet:
+		s.servePoll(w, r)
+	case r.Method == http.MethodPost:
+		s.servePost(w, r)
+	default:
+		refuse(w, http.StatusBadRequest, eio.BAD_REQUEST)
+	}
+}
+
+func (e *Engine) unknown(w http.ResponseWriter, r *http.Request, sid string) {
+	if e.cfg.Elsewhere != nil {
+		if other := e.cfg.Elsewhere(sid); other != nil {
+			clear(w.Header()) // the other node sets its own, and browsers refuse two
+			other.ServeHTTP(w, r)
+			return
+		}
+	}
+	refuse(w, http.StatusBadRequest, eio.UNKNOWN_SID)
+}
+
+func (e *Engine) handshake(w http.ResponseWriter, r *http.Request, transport string, dialect wire.Dialect) {
+	s := newSession(e, e.cfg.SessionPrefix+rand.Text(), r, dialect)
+	if limit, ok := e.register(s); !ok {
+		w.Header().Set("Retry-After", "1")
+		if limit == "" {
+			refuse(w, http.StatusServiceUnavailable, shuttingDown)
+			return
+		}
+		e.cfg.Limited(limit, s.Address)
+		refuse(w, http.StatusTooManyRequests, tooMany)
+		return
+	}
+	if transport == polling {
+		s.open(polling)
+		s.servePoll(w, r)
+		return
+	}
+	ws, err := hijack(w, r, &e.cfg)
+	if err != nil {
+		s.Abort(TransportError)
+		return
+	}
+	s.attach(ws)
+	s.open(websocket)
+	go s.read(ws) // on a fresh stack, so that net/http's and its buffers are freed
+}
+
+// register adds a session, or names the limit in its way: none if the engine is stopping.
+func (e *Engine) register(s *Session) (limit string, ok bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	switch {
+	case e.stopping:
+		return "", false
+	case len(e.sessions) >= e.cfg.Connections:
+		return "Connections", false
+	case e.addresses[s.Address] >= e.cfg.ConnectionsPerAddress:
+		return "ConnectionsPerAddress", false
+	case !e.handshakes.Allow():
+		return "HandshakesPerSecond", false
+	}
+	e.sessions[s.id] = s
+	e.addresses[s.Address]++
+	return "", true
+}
+
+// forget may be called more than once for a session.
+func (e *Engine) forget(s *Session) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.sessions[s.id] == nil {
+		return
+	}
+	delete(e.sessions, s.id)
+	if e.addresses[s.Address]--; e.addresses[s.Address] == 0 {
+		delete(e.addresses, s.Address)
+	}
+	if e.stopping && len(e.sessions) == 0 {
+		close(e.stopped)
+	}
+}
+
+// Sessions returns those whose transport is still there.
+func (e *Engine) Sessions() []*Session {
+	e.mu.RLock()
+	defer e.mu.RUnlock()
+	return slices.Collect(maps.Values(e.sessions))
+}
+
+// Shutdown refuses new sessions, closes the rest and waits for their last
+// bytes. When ctx ends it cuts those that remain.
+func (e *Engine) Shutdown(ctx context.Context) error {
+	e.mu.Lock()
+	if !e.stopping && len(e.sessions) == 0 {
+		close(e.stopped)
+	}
+	e.stopping = true
+	e.mu.Unlock()
+	for _, s := range e.Sessions() {
+		s.Close(ShuttingDown)
+	}
+	select {
+	case <-e.stopped:
+		return nil
+	case <-ctx.Done():
+		for _, s := range e.Sessions() {
+			s.Abort(ShuttingDown)
+		}
+		return ctx.Err()
+	}
+}
+
+var (
+	unsupportedVersion = &types.CodeMessage{Code: 5, Message: "Unsupported protocol version"}
+	shuttingDown       = &types.CodeMessage{Code: eio.FORBIDDEN.Code, Message: "Server shutting down"}
+	tooMany            = &types.CodeMessage{Code: eio.FORBIDDEN.Code, Message: "Too many connections"}
+)
+
+// RefuseOrigin answers a request from a page that may not connect.
+func RefuseOrigin(w http.ResponseWriter) {
+	refuse(w, http.StatusForbidden, &types.CodeMessage{Code: eio.FORBIDDEN.Code, Message: "Origin not allowed"})
+}
+
+func refuse(w http.ResponseWriter, status int, why *types.CodeMessage) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(map[string]any{"code": why.Code, "message": why.Message}) // the client may be gone
+}

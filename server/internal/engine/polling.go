@@ -1,0 +1,176 @@
+package engine
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	eio "github.com/zishang520/engine.io/v2/engine"
+
+	"github.com/tilewire/tilewire/server/internal/wire"
+)
+
+var (
+	errUpgraded = errors.New("the session has left polling")
+	errOverlap  = errors.New("a request overlaps another of its kind")
+)
+
+// servePoll answers a GET once there is something to send.
+func (s *Session) servePoll(w http.ResponseWriter, r *http.Request) {
+	frames, last, err := s.awaitFrames(r)
+	if err != nil {
+		if !errors.Is(err, errUpgraded) {
+			s.Abort(TransportError)
+		}
+		refuse(w, http.StatusBadRequest, eio.BAD_REQUEST)
+		return
+	}
+	payload := buffers.Get().(*buffer)
+	defer payload.free()
+	var binary bool
+	payload.bytes, binary = s.dialect.AppendPayload(payload.bytes, frames.bytes)
+	frames.free()
+
+	// The payload has left the backlog, so only time bounds it now.
+	control := http.NewResponseController(w)
+	_ = control.SetWriteDeadline(time.Now().Add(s.engine.cfg.PingTimeout + flushTimeout)) // not every writer has one
+	err = respond(w, payload.bytes, binary)
+	if last {
+		s.engine.forget(s) // before the client can ask again
+	}
+	_ = control.Flush() // nor can every writer flush
+	_ = control.SetWriteDeadline(time.Time{})
+	if last || err != nil {
+		s.Abort(TransportError)
+	}
+}
+
+// awaitFrames returns the answer to a poll, and whether it ends the session.
+func (s *Session) awaitFrames(r *http.Request) (frames *buffer, last bool, err error) {
+	o := &s.out
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.poll != nil && o.ws == nil {
+		return nil, false, errOverlap
+	}
+	wake := make(chan struct{}, 1)
+	o.poll, o.release = wake, false
+	defer func() { o.poll = nil }()
+	for {
+		switch {
+		case o.ws != nil:
+			return nil, false, errUpgraded
+		case r.Context().Err() != nil:
+			return nil, false, r.Context().Err()
+		case o.dead:
+			return bare(typeClose), true, nil
+		case o.queue != nil:
+			// Never with the farewell: a client would act on that first.
+			frames = o.take()
+			o.sent(len(frames.bytes))
+			return frames, false, nil
+		case o.release, o.probed && o.farewell != "":
+			return bare(typeNoop), false, nil
+		case o.farewell != "":
+			return bare(o.farewell), true, nil
+		}
+		o.mu.Unlock()
+		select {
+		case <-wake:
+		case <-r.Context().Done():
+		}
+		o.mu.Lock()
+	}
+}
+
+func bare(kind string) *buffer {
+	return &buffer{wire.AppendFrame(nil, wire.Text, kind, nil)}
+}
+
+// releasePoll ends the waiting poll, which a client needs before it upgrades.
+func (s *Session) releasePoll() {
+	o := &s.out
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.poll != nil {
+		o.release = true
+		s.wake()
+	}
+}
+
+// servePost answers once every packet of the body is handled, so a client
+// cannot run ahead of its rate.
+func (s *Session) servePost(w http.ResponseWriter, r *http.Request) {
+	err := s.readPost(w, r)
+	if err == nil {
+		_ = respond(w, []byte("ok"), false) // if the client is gone, its poll tells
+		return
+	}
+	status := http.StatusBadRequest
+	if errors.Is(err, wire.ErrTooLarge) {
+		status = http.StatusRequestEntityTooLarge
+	}
+	if errors.Is(err, errOverlap) {
+		s.Abort(TransportError)
+	} else if !errors.Is(err, errUpgraded) {
+		s.fail(err)
+	}
+	refuse(w, status, eio.BAD_REQUEST)
+}
+
+func (s *Session) readPost(w http.ResponseWriter, r *http.Request) error {
+	alone := s.reading.TryLock()
+	if alone {
+		defer s.reading.Unlock()
+	}
+	if s.upgraded() {
+		return errUpgraded
+	}
+	if !alone {
+		return errOverlap
+	}
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(s.engine.cfg.PingTimeout + flushTimeout)) // not every writer has one
+	payload, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(s.engine.cfg.MessageSize)))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return wire.ErrTooLarge
+	} else if err != nil {
+		return err
+	}
+	_ = control.SetReadDeadline(time.Time{})
+
+	binary := strings.HasPrefix(r.Header.Get("Content-Type"), "application/octet-stream")
+	for more := true; more; more = len(payload) > 0 {
+		var part wire.Part
+		if part, payload, err = s.dialect.CutPart(payload, binary); err != nil {
+			return err
+		}
+		s.pace(len(part.Data))
+		if err := s.receive(part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Session) upgraded() bool {
+	s.out.mu.Lock()
+	defer s.out.mu.Unlock()
+	return s.out.ws != nil
+}
+
+func respond(w http.ResponseWriter, body []byte, binary bool) error {
+	h := w.Header()
+	h.Set("Content-Type", "text/plain; charset=UTF-8")
+	if binary {
+		h.Set("Content-Type", "application/octet-stream")
+	}
+	h.Set("Content-Length", strconv.Itoa(len(body)))
+	h.Set("Cache-Control", "no-store")
+	h.Set("X-Content-Type-Options", "nosniff")
+	_, err := w.Write(body)
+	return err
+}

@@ -1,0 +1,225 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	eio "github.com/zishang520/engine.io/v2/engine"
+	"go.uber.org/zap"
+	"golang.org/x/time/rate"
+
+	"github.com/tilewire/tilewire/server/internal/wire"
+)
+
+// Why a session ends, in the words of the Node server.
+const (
+	TransportClose = "transport close"
+	TransportError = "transport error"
+	PingTimeout    = "ping timeout"
+	ParseError     = "parse error"
+	ForcedClose    = "forced close"
+	LimitReached   = "forced server close"
+	ShuttingDown   = "server shutting down"
+)
+
+// The types of Engine.IO packet.
+const (
+	typeOpen    = "0"
+	typeClose   = "1"
+	typePing    = "2"
+	typePong    = "3"
+	typeMessage = "4"
+	typeUpgrade = "5"
+	typeNoop    = "6"
+)
+
+// bytesPerEvent makes a large message count as several events.
+const bytesPerEvent = 4096
+
+// A Handler takes what happens on one session. No lock is held during a call.
+type Handler interface {
+	// Opened comes before the first message.
+	Opened()
+	// Message is called in order, and may block to slow the client. The data
+	// is good only during the call. An error ends the session.
+	Message(data []byte, binary bool) error
+	// Closed comes once, on any goroutine, possibly during another call.
+	Closed(reason string)
+}
+
+// A Session is one Engine.IO connection, over whichever transport. Its methods
+// may be called from any goroutine.
+type Session struct {
+	Header   http.Header
+	RawQuery string
+	Address  string
+
+	engine  *Engine
+	id      string
+	dialect wire.Dialect
+	handler Handler
+	ctx     context.Context
+	cancel  context.CancelFunc
+	events  *rate.Limiter
+	reading sync.Mutex  // held by the post or the WebSocket that delivers messages
+	pinged  atomic.Bool // a ping awaits its pong
+	muted   atomic.Bool // the next pong answers a ping that we made up
+
+	// control guards each call into the modules, which check and then set.
+	// It is taken before out.mu.
+	control sync.Mutex
+	ended   bool
+	socket  eio.Socket
+	probe   *webSocket  // an upgrade under way
+	joining *Membership // during Join
+	bound   bool        // the Socket.IO module knows the session
+
+	out outbox
+}
+
+func newSession(e *Engine, id string, r *http.Request, dialect wire.Dialect) *Session {
+	s := &Session{
+		Header:   r.Header,
+		RawQuery: r.URL.RawQuery,
+		Address:  e.cfg.Address(r),
+		engine:   e,
+		id:       id,
+		dialect:  dialect,
+		events:   rate.NewLimiter(rate.Limit(e.cfg.EventsPerSecond), e.cfg.EventsPerSecond),
+	}
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	s.handler = e.cfg.Accept(s)
+	return s
+}
+
+// Version is that of Engine.IO: 3 or 4.
+func (s *Session) Version() int { return s.dialect.Version }
+
+// open has the module send the handshake and start the heartbeat.
+func (s *Session) open(transport string) {
+	opened := s.call(func() {
+		request := s.engine.requests[s.Version()]
+		s.socket = eio.NewSocket(s.id, s.engine.base, newLink(s, transport, nil), request, s.Version())
+		_ = s.socket.On("close", func(args ...any) { // On cannot fail
+			if args[0] == PingTimeout { // the module's timer, so control is free
+				s.Abort(PingTimeout)
+			} else if s.ctx.Err() == nil {
+				go s.Abort(TransportError)
+			}
+		})
+	})
+	if opened {
+		s.handler.Opened()
+	}
+}
+
+// call runs fn, which uses the modules, unless the session has ended.
+func (s *Session) call(fn func()) bool {
+	s.control.Lock()
+	defer s.control.Unlock()
+	if !s.ended {
+		fn()
+	}
+	return !s.ended
+}
+
+// Close ends the session, and closes its transport once all that was sent has left.
+func (s *Session) Close(reason string) {
+	s.seal(typeClose)
+	s.end(reason)
+}
+
+// Abort ends the session and drops what has not left yet.
+func (s *Session) Abort(reason string) {
+	s.end(reason)
+	s.cut()
+}
+
+func (s *Session) end(reason string) {
+	first := false
+	s.call(func() {
+		first, s.ended = true, true
+		s.cancel()
+		if s.socket != nil {
+			s.socket.Close(true)
+		}
+	})
+	if first {
+		s.handler.Closed(reason)
+	}
+}
+
+// fail ends the session for an error in reading or in what was read.
+func (s *Session) fail(err error) {
+	reason, limit := ParseError, ""
+	switch {
+	case errors.Is(err, wire.ErrTooLarge):
+		reason, limit = TransportError, "MessageSize"
+	case errors.Is(err, wire.ErrTooDeep):
+		limit = "Nesting"
+	case errors.Is(err, wire.ErrAttachments):
+		limit = "Attachments"
+	case !errors.Is(err, wire.ErrMalformed):
+		reason = TransportClose
+	}
+	if limit != "" {
+		s.engine.cfg.Limited(limit, s.Address)
+	}
+	s.Abort(reason)
+}
+
+// pace holds the reader back while the client is over its rate. TCP then slows
+// the client, so nothing is dropped or reordered.
+func (s *Session) pace(size int) {
+	cost := min(1+size/bytesPerEvent, s.engine.cfg.EventsPerSecond)
+	if s.events.AllowN(time.Now(), cost) {
+		return
+	}
+	if s.ctx.Err() == nil {
+		s.engine.cfg.Limited("EventsPerSecond", s.Address)
+	}
+	_ = s.events.WaitN(s.ctx, cost) // fails only when the session has ended
+}
+
+// receive handles one packet. The caller holds s.reading.
+func (s *Session) receive(part wire.Part) (err error) {
+	defer func() {
+		if v := recover(); v != nil {
+			s.engine.cfg.Logger.Error("panic while reading from a client", zap.Any("panic", v), zap.Stack("stack"))
+			err = wire.ErrMalformed
+		}
+	}()
+	data := part.Data
+	switch {
+	case s.ctx.Err() != nil:
+		return nil
+	case part.Binary && s.Version() == 4:
+		return s.handler.Message(data, true)
+	case part.Binary && bytes.HasPrefix(data, []byte(wire.BinaryMark)):
+		return s.handler.Message(data[len(wire.BinaryMark):], true)
+	case part.Binary || len(data) == 0:
+		return wire.ErrMalformed
+	}
+	switch kind := string(data[:1]); {
+	case kind == typeMessage:
+		return s.handler.Message(data[1:], false)
+	case kind == typePing && s.Version() == 3:
+		s.beat()
+	case kind == typePong && s.Version() == 4:
+		s.pong()
+	case kind == typeClose:
+		s.seal(typeNoop)
+		s.end(TransportClose)
+	case kind != typeNoop:
+		if part, err = s.dialect.DecodeBase64(data); err != nil {
+			return err
+		}
+		return s.receive(part)
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package values
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strconv"
+
+	"github.com/tilewire/tilewire/server/internal/wire"
+)
+
+// Decode fills what target points to from one argument. An attachment becomes
+// a []byte, in a field of that type or in an any.
+func Decode(arg []byte, attachments [][]byte, target any) error {
+	switch target := target.(type) {
+	case *float64: // steering is most of what many games receive
+		if f, err := strconv.ParseFloat(string(arg), 64); err == nil {
+			*target = f
+			return nil
+		}
+	case *any, *[]any, *map[string]any:
+		if err := json.Unmarshal(arg, target); err != nil || len(attachments) == 0 {
+			return err
+		}
+		v := reflect.ValueOf(target).Elem()
+		if whole := attach(v.Interface(), attachments); whole != nil && reflect.TypeOf(whole).AssignableTo(v.Type()) {
+			v.Set(reflect.ValueOf(whole))
+		}
+		return nil
+	}
+	if len(attachments) > 0 {
+		arg = Inline(arg, attachments)
+	}
+	return json.Unmarshal(arg, target)
+}
+
+// attach puts attachments in the place of placeholders.
+func attach(v any, attachments [][]byte) any {
+	switch v := v.(type) {
+	case []any:
+		for i := range v {
+			v[i] = attach(v[i], attachments)
+		}
+	case map[string]any:
+		if n, ok := v["num"].(float64); ok && v["_placeholder"] == true && n >= 0 && n < float64(len(attachments)) {
+			return attachments[int(n)]
+		}
+		for key := range v {
+			v[key] = attach(v[key], attachments)
+		}
+	}
+	return v
+}
+
+// Inline returns text with each attachment as a base64 string, which is how
+// encoding/json reads a []byte. The text must have passed CheckPlaceholders.
+func Inline(text []byte, attachments [][]byte) []byte {
+	return wire.ReplaceObjects(nil, text, func(object []byte) []byte {
+		n, ok := placeholder(object)
+		if !ok {
+			return nil
+		}
+		quoted, _ := json.Marshal(attachments[n]) // cannot fail
+		return quoted
+	})
+}
+
+// CheckPlaceholders wants each placeholder to name an attachment of its own,
+// so that a short message cannot unfold into a huge one.
+func CheckPlaceholders(text []byte, attachments int) (err error) {
+	used := make([]bool, attachments)
+	wire.ReplaceObjects(nil, text, func(object []byte) []byte {
+		switch n, ok := placeholder(object); {
+		case !ok:
+		case n < 0 || n >= attachments || used[n]:
+			err = wire.ErrMalformed
+		default:
+			used[n] = true
+		}
+		return nil
+	})
+	return err
+}
+
+func placeholder(object []byte) (n int, ok bool) {
+	if !bytes.Contains(object, []byte(`"_placeholder"`)) {
+		return 0, false
+	}
+	var p struct {
+		Is  bool `json:"_placeholder"`
+		Num int  `json:"num"`
+	}
+	err := json.Unmarshal(object, &p)
+	return p.Num, err == nil && p.Is
+}
+
+// Params decodes args as the parameters from, up to but not including to, of a
+// function of type fn, and appends them to in. A missing argument is a zero
+// value. Surplus ones are dropped, unless the last parameter is variadic.
+func Params(in []reflect.Value, fn reflect.Type, from, to int, args wire.List, attachments [][]byte) ([]reflect.Value, error) {
+	for i := from; i < to; {
+		t, arg := fn.In(i), args.Next()
+		if !fn.IsVariadic() || i < fn.NumIn()-1 {
+			i++
+		} else if t = t.Elem(); arg == nil {
+			break
+		}
+		v := reflect.New(t)
+		if arg != nil {
+			if err := Decode(arg, attachments, v.Interface()); err != nil {
+				return nil, fmt.Errorf("argument %d: %w", len(in)-from+1, err)
+			}
+		}
+		in = append(in, v.Elem())
+	}
+	return in, nil
+}

@@ -1,0 +1,170 @@
+// Package server is a Socket.IO server for games. It takes clients 1.x to 4.x
+// over polling and WebSocket, and reads like the Node server that it replaces.
+//
+// Handlers and timers run one at a time on a [Loop], so game code needs no
+// locks. Every method of the package may be called from any goroutine.
+//
+// Arguments travel as with encoding/json, except that a []byte is a binary
+// attachment, a nil slice is [], a nil map is {}, and NaN is null.
+package server
+
+import (
+	"context"
+	"net/http"
+	"net/netip"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/tilewire/tilewire/server/internal/engine"
+	"github.com/tilewire/tilewire/server/internal/relay"
+)
+
+// A Server is an [http.Handler]. It is also its default namespace, "/", and
+// its main loop, where every socket starts.
+type Server struct {
+	*Namespace
+	*Loop
+
+	options Options
+	log     *zap.Logger
+	sampled *zap.Logger // for what a client can cause at will
+	proxies []netip.Prefix
+	engine  *engine.Engine
+	relay   *relay.Relay // nil without Redis
+	counts  counts
+	stopped atomic.Bool
+
+	mu         sync.RWMutex
+	namespaces map[string]*Namespace
+	sockets    int           // whose disconnect handlers have yet to run
+	settled    chan struct{} // if set, closed when sockets reaches 0
+}
+
+// New returns a server. It panics if [Options.Validate] finds a fault.
+func New(options Options) *Server {
+	if err := options.Validate(); err != nil {
+		panic("server: " + err.Error())
+	}
+	options = options.withDefaults()
+	srv := &Server{options: options, log: options.Logger, namespaces: map[string]*Namespace{}}
+	srv.sampled = srv.log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core {
+		return zapcore.NewSamplerWithOptions(core, 10*time.Second, 5, 0)
+	}))
+	srv.proxies, _ = parseProxies(options.TrustedProxies) // validated above
+	limits := options.Limits
+	srv.engine = engine.New(engine.Config{
+		Logger:                srv.sampled,
+		SessionPrefix:         options.SessionPrefix,
+		Latin1:                options.Latin1,
+		PingInterval:          options.PingInterval,
+		PingTimeout:           options.PingTimeout,
+		MessageSize:           limits.MessageSize,
+		EventsPerSecond:       limits.EventsPerSecond,
+		HandshakesPerSecond:   limits.HandshakesPerSecond,
+		Connections:           limits.Connections,
+		ConnectionsPerAddress: limits.ConnectionsPerAddress,
+		Backlog:               limits.Backlog,
+		SendBuffer:            limits.SendBuffer,
+		Accept:                srv.accept,
+		Address:               srv.address,
+		Elsewhere:             options.Elsewhere,
+		Limited:               srv.limited,
+	})
+	srv.Loop = srv.NewLoop()
+	srv.Namespace = srv.Of("/")
+	if options.Redis != "" {
+		srv.relay = relay.New(options.Redis, srv.sampled, srv.relayed)
+	}
+	return srv
+}
+
+// Of returns the namespace of that name, and makes it if it is new.
+func (srv *Server) Of(name string) *Namespace {
+	name = "/" + strings.TrimPrefix(name, "/")
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	if srv.namespaces[name] == nil {
+		srv.engine.AddNamespace(name)
+		srv.namespaces[name] = newNamespace(srv, name)
+	}
+	return srv.namespaces[name]
+}
+
+func (srv *Server) namespace(name string) *Namespace {
+	srv.mu.RLock()
+	defer srv.mu.RUnlock()
+	return srv.namespaces[name]
+}
+
+// ServeHTTP serves Socket.IO under [Options.Path], and the static files and
+// [Options.Handler] everywhere else.
+func (srv *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch rest, ok := strings.CutPrefix(r.URL.Path, srv.options.Path); {
+	case !ok || rest != "" && rest[0] != '/':
+		srv.serveOther(w, r)
+	case strings.HasPrefix(rest, "/socket.io."):
+		srv.serveClient(w, r, rest[1:])
+	case srv.checkOrigin(w, r):
+		srv.engine.ServeHTTP(w, r)
+	}
+}
+
+// Shutdown refuses new connections, sends what is waiting and closes every
+// transport, so that clients come back by themselves. It returns when the
+// disconnect handlers have run, or cuts the rest when ctx ends. Timers stop.
+//
+// It waits for the loops, so do not call it on one. With an [http.Server] of
+// your own, call it before that server's Shutdown: polling clients need requests
+// to fetch their last messages.
+func (srv *Server) Shutdown(ctx context.Context) error {
+	srv.stopped.Store(true)
+	err := srv.engine.Shutdown(ctx)
+	if err == nil {
+		select {
+		case <-srv.whenSettled():
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	}
+	if srv.relay != nil {
+		srv.relay.Close(ctx)
+	}
+	return err
+}
+
+func (srv *Server) whenSettled() <-chan struct{} {
+	srv.mu.Lock()
+	if srv.settled == nil {
+		srv.settled = make(chan struct{})
+	}
+	settled := srv.settled
+	srv.mu.Unlock()
+	srv.addSockets(0)
+	return settled
+}
+
+func (srv *Server) addSockets(n int) {
+	srv.mu.Lock()
+	defer srv.mu.Unlock()
+	if srv.sockets += n; srv.sockets == 0 && srv.settled != nil {
+		close(srv.settled)
+		srv.settled = nil
+	}
+}
+
+// rescue, deferred, keeps a panic in game code from harming anyone else.
+func (srv *Server) rescue() {
+	if v := recover(); v != nil {
+		srv.logPanic(v)
+	}
+}
+
+func (srv *Server) logPanic(v any) {
+	srv.counts.panics.Add(1)
+	srv.sampled.Error("a handler panicked", zap.Any("panic", v), zap.StackSkip("stack", 2))
+}

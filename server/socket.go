@@ -1,0 +1,234 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tilewire/tilewire/server/internal/engine"
+	"github.com/tilewire/tilewire/server/internal/wire"
+)
+
+// A Reason says why a socket disconnected, in the words of the Node server.
+// After ClientLeft and Kicked a client stays away; after the others it returns.
+type Reason string
+
+// The reasons for a disconnect.
+const (
+	ClientLeft     Reason = "client namespace disconnect" // it called disconnect()
+	Kicked         Reason = "server namespace disconnect" // by [Socket.Disconnect]
+	ForcedClose    Reason = engine.ForcedClose            // by [Socket.Close]
+	ShuttingDown   Reason = engine.ShuttingDown           // by [Server.Shutdown]
+	TransportClose Reason = engine.TransportClose         // the tab closed, or the network failed
+	TransportError Reason = engine.TransportError         // a poll failed, or a message was too large
+	PingTimeout    Reason = engine.PingTimeout            // no heartbeat
+	ParseError     Reason = engine.ParseError             // malformed, too deep, or too many attachments
+	LimitReached   Reason = engine.LimitReached           // [Limits.Backlog] or [Limits.JoinTimeout]
+)
+
+// volatileAge is the lag beyond which volatile events are dropped. It is not
+// zero because polling and TLS always have a brief backlog.
+const volatileAge = 100 * time.Millisecond
+
+var errEventName = errors.New("an event's name must be a string or a number")
+
+// A Socket is one client in one namespace. Its handlers run on its [Loop], in
+// the order in which the client sent the events.
+type Socket struct {
+	// Data is the game's own. The package never touches it.
+	Data any
+
+	conn       *conn
+	namespace  *Namespace
+	membership engine.Membership
+	id         string
+	auth       []byte
+	query      string // of a 1.x or 2.x client's namespace
+	ctx        context.Context
+	cancel     context.CancelFunc
+	ended      atomic.Bool
+	ready      chan struct{} // closed when the connection handlers have returned
+	loop       atomic.Pointer[Loop]
+	inbox      inbox
+
+	admitted bool // guarded by conn.mu
+
+	// Guarded by namespace.mu.
+	rooms   []string
+	arrival uint64 // 0 until connected
+
+	mu           sync.Mutex
+	handlers     []handler
+	onAny        []func(string, []json.RawMessage, Ack)
+	onDisconnect []func(Reason)
+	reason       Reason // set when onDisconnect has been taken to run
+	acks         map[int]pendingAck
+	nextAck      int
+}
+
+func newSocket(c *conn, n *Namespace, auth []byte, query string) *Socket {
+	s := &Socket{conn: c, namespace: n, auth: auth, query: query, ready: make(chan struct{})}
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	s.loop.Store(c.server.Loop)
+	s.inbox.init(s)
+	s.membership.Admit = func(id string, decide func(error)) {
+		s.id = id
+		go n.admit(s, decide)
+	}
+	s.membership.Joined = func() {
+		c.update(func() { s.admitted = true })
+		s.post(func() { n.connect(s) })
+	}
+	return s
+}
+
+// ID is what the client knows as socket.id.
+func (s *Socket) ID() string { return s.id }
+
+// Query returns the parameters that the client connected with.
+func (s *Socket) Query() url.Values {
+	query, _ := url.ParseQuery(s.conn.session.RawQuery) // keeps the pairs that are sound
+	own, _ := url.ParseQuery(s.query)
+	maps.Copy(query, own)
+	return query
+}
+
+// Auth returns the client's auth object, which is {} if it gave none.
+func (s *Socket) Auth() json.RawMessage {
+	if len(s.auth) == 0 {
+		return json.RawMessage("{}")
+	}
+	return s.auth
+}
+
+// Header returns the headers of the connection's first request. Do not change them.
+func (s *Socket) Header() http.Header { return s.conn.session.Header }
+
+// Address returns the client's IP address, as [Options.TrustedProxies] allows.
+func (s *Socket) Address() string { return s.conn.session.Address }
+
+// MoveTo makes the socket's handlers run on another loop, from the next event
+// on and still in order. Call it on the socket's present loop.
+func (s *Socket) MoveTo(loop *Loop) { s.loop.Store(loop) }
+
+// Emit sends an event, whose name is a string or a number. It never blocks. An
+// argument that has no JSON form is logged, and the event is not sent.
+func (s *Socket) Emit(event any, args ...any) {
+	if m := s.conn.server.encodeEvent(event, args); m != nil {
+		s.send(s.namespace.head(wire.NoID, len(m.Attachments)), m.JSON, m.Attachments)
+		m.Release()
+	}
+}
+
+// EmitVolatile is [Socket.Emit], unless the client's backlog is over 100 ms old.
+func (s *Socket) EmitVolatile(event any, args ...any) {
+	if !s.behind() {
+		s.Emit(event, args...)
+	}
+}
+
+// EmitRaw sends ready JSON such as ["move",1,2] at once, in one write that
+// cannot block. It allocates nothing, does not keep list, and does not check it.
+func (s *Socket) EmitRaw(list []byte) {
+	if !s.ended.Load() {
+		s.conn.session.Send(s.namespace.eventHead, list, nil)
+	}
+}
+
+// Backlog returns how many bytes neither the kernel nor a poll has taken yet,
+// and the age of the oldest. It is cheap enough to call each tick.
+func (s *Socket) Backlog() (bytes int, age time.Duration) { return s.conn.session.Backlog() }
+
+func (s *Socket) behind() bool {
+	_, age := s.Backlog()
+	return age > volatileAge
+}
+
+// send lets a packet wait for the end of the loop's turn.
+func (s *Socket) send(head string, list []byte, attachments [][]byte) {
+	if !s.ended.Load() {
+		s.conn.session.Hold(head, list, attachments)
+		s.loop.Load().flushLater(s.conn)
+	}
+}
+
+// Disconnect ends the socket after what was sent, and tells the client to stay
+// away. The connection closes too, unless it serves another namespace.
+func (s *Socket) Disconnect() {
+	if s.ended.Swap(true) {
+		return
+	}
+	session := s.conn.session
+	session.Send(wire.Head(wire.Disconnect, s.namespace.name, wire.NoID, 0), nil, nil)
+	if last := s.finish(Kicked); last {
+		session.Close(engine.ForcedClose)
+	}
+}
+
+// Close closes the connection after what was sent, for all its namespaces. The
+// client takes it for a network fault, and returns.
+func (s *Socket) Close() { s.conn.session.Close(engine.ForcedClose) }
+
+// OnDisconnect adds a handler that runs once, on the loop, after the socket's
+// last event. It also runs if it is added too late, or if the socket is refused
+// after middleware has added it.
+func (s *Socket) OnDisconnect(handler func(Reason)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if reason := s.reason; reason != "" {
+		s.post(func() { handler(reason) })
+	} else {
+		s.onDisconnect = append(s.onDisconnect, handler)
+	}
+}
+
+func (s *Socket) end(reason Reason) {
+	if !s.ended.Swap(true) {
+		s.finish(reason)
+	}
+}
+
+// finish runs once, and reports whether the connection has no other socket.
+func (s *Socket) finish(reason Reason) (last bool) {
+	srv := s.conn.server
+	s.cancel()
+	if s.namespace.remove(s) {
+		srv.counts.add(&srv.counts.disconnects, string(reason))
+	}
+	if reason == Kicked || reason == ForcedClose {
+		s.inbox.dismissed.Store(true)
+	}
+	last = s.conn.remove(s)
+	s.post(func() {
+		s.mu.Lock()
+		handlers := s.onDisconnect
+		s.reason, s.onDisconnect, s.handlers, s.onAny = reason, nil, nil, nil
+		s.mu.Unlock()
+		s.failAcks()
+		for _, handler := range handlers {
+			srv.safely(func() { handler(reason) })
+		}
+		srv.addSockets(-1)
+	})
+	return last
+}
+
+// awaitHandlers holds the reader until the game has had its chance to listen,
+// and reports whether the socket is still there.
+func (s *Socket) awaitHandlers() bool {
+	select {
+	case <-s.ready:
+	default:
+		select {
+		case <-s.ready:
+		case <-s.ctx.Done():
+		}
+	}
+	return !s.ended.Load()
+}
