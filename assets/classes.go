@@ -123,15 +123,15 @@ func (o object) checkChest() {
 			o.stock(name, count)
 		}
 	}
-	if len(o.Stacks) > maxStacks {
-		o.at.fault("the chest holds more than the limit of %d stacks", maxStacks)
+	if len(o.Stacks) > world.InventorySlots {
+		o.at.fault("the chest holds more than the %d stacks that fit an inventory, so nobody could open it", world.InventorySlots)
 	}
 }
 
 // stock adds some of an item, in stacks that each fit an inventory slot.
 func (o object) stock(ref string, count int) {
 	item := o.game.items.find(o.at, ref)
-	for size := o.game.stackSizes[item]; item != 0 && count > 0 && len(o.Stacks) <= maxStacks; count -= size {
+	for size := o.game.stackSizes[item]; item != 0 && count > 0 && len(o.Stacks) <= world.InventorySlots; count -= size {
 		o.Stacks = append(o.Stacks, world.Stack{Item: item, Count: min(count, size)})
 	}
 }
@@ -145,8 +145,8 @@ func (o object) checkItem() {
 		}
 		o.Stacks = []world.Stack{{Item: item, Count: count}}
 	}
-	if o.inWalls() {
-		o.at.warn("the item lies wholly in walls")
+	if !o.m.Open(o.Area.Min) {
+		o.at.warn("the item lies in a wall")
 	}
 }
 

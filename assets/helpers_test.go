@@ -60,12 +60,12 @@ func yard(objects ...string) files {
 
 // object is a point in the middle of a tile of the top row, with properties such as "key=Sword".
 func object(id int, class string, column int, properties ...string) string {
-	var list string
+	var list strings.Builder
 	for _, p := range properties {
 		name, value, _ := strings.Cut(p, "=")
-		list += fmt.Sprintf(`<property name=%q value=%q/>`, name, value)
+		fmt.Fprintf(&list, `<property name=%q value=%q/>`, name, value)
 	}
-	return fmt.Sprintf(`<object id="%d" name="%s%d" type=%q x="%d" y="5"><properties>%s</properties></object>`, id, class, id, class, column*10+5, list)
+	return fmt.Sprintf(`<object id="%d" name="%s%d" type=%q x="%d" y="5"><properties>%s</properties></object>`, id, class, id, class, column*10+5, &list)
 }
 
 // walls draws a map's walls, with its rows between spaces.
@@ -94,7 +94,7 @@ func pack(ids []uint32, compression string) string {
 	case "gzip":
 		w = gzip.NewWriter(w)
 	case "zstd":
-		w, _ = zstd.NewWriter(w)
+		w, _ = zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<16))
 	}
 	binary.Write(w, binary.LittleEndian, ids)
 	if c, ok := w.(io.Closer); ok {

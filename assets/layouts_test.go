@@ -50,9 +50,9 @@ func layouts() map[string]files {
 	list := `"data":[` + csv(ground) + `]`
 	plainXML := groundXML(`<data encoding="csv">` + "\n" + csv(ground) + "\n" + `</data>`)
 	plainJSON := groundJSON(tilesetJSON+newTiles, list, objectsJSON)
-	var elements string
+	var elements strings.Builder
 	for _, id := range ground {
-		elements += strings.Replace(fmt.Sprintf(`<tile gid="%d"/>`, id), ` gid="0"`, "", 1)
+		elements.WriteString(strings.Replace(fmt.Sprintf(`<tile gid="%d"/>`, id), ` gid="0"`, "", 1))
 	}
 	encode := func(e encoding.Encoding, text string) string {
 		text, _ = e.NewEncoder().String(text)
@@ -63,7 +63,7 @@ func layouts() map[string]files {
 	all := map[string]files{
 		"JSON":         {"maps/a.tmj": plainJSON},
 		"CSV":          {"maps/a.tmx": plainXML},
-		"XML elements": {"maps/a.tmx": groundXML(`<data>` + elements + `</data>`)},
+		"XML elements": {"maps/a.tmx": groundXML(`<data>` + elements.String() + `</data>`)},
 		"old JSON": {"maps/a.json": groundJSON(tilesetJSON+oldTiles, list,
 			`{"type":"objectgroup","objects":[{"name":"Trésor","type":"","gid":3,"x":20,"y":20,"width":0,"height":0,"properties":{"items":"Clé"}}]}`)},
 		"groups": {"maps/a.tmj": groundJSON(tilesetJSON+newTiles, list,

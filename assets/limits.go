@@ -19,5 +19,4 @@ const (
 	maxNumber   = 1_000_000_000
 	maxReach    = 1000 // a range, a sight or a speed
 	maxMonsters = 10_000
-	maxStacks   = 1000 // in a chest
 )

@@ -150,25 +150,36 @@ func (st *stencil) addRectangle(r image.Rectangle) {
 	st.steps[r.Max.Y*stride+r.Max.X]++
 }
 
-// rows returns the rows whose centres lie between two heights, and counts them.
+// rows returns the rows whose centres lie between two heights.
 func (st *stencil) rows(a, b float64) (first, end int) {
-	first, end = max(0, firstCentre(min(a, b))), min(st.bounds.Dy(), firstCentre(max(a, b)))
-	if st.crossings += max(0, end-first); st.crossings > maxCrossings {
-		return 0, 0
-	}
-	return first, end
+	first = max(0, firstCentre(min(a, b)))
+	return first, max(first, min(st.bounds.Dy(), firstCentre(max(a, b))))
+}
+
+// afford counts crossings, and reports whether all so far are within the limit.
+func (st *stencil) afford(crossings int) bool {
+	st.crossings += crossings
+	return st.crossings <= maxCrossings
 }
 
 // addPolygon fills between every other pair of the points where edges cross a row.
 func (st *stencil) addPolygon(s shape) {
-	var crossings []int64 // the row in the high half and the column in the low, to sort fast
-	from := s.corners[len(s.corners)-1]
-	for _, to := range s.corners {
+	edgeEnd := func(i int) tiled.Point { return s.corners[(i+1)%len(s.corners)] }
+	count := 0
+	for i, from := range s.corners {
+		first, end := st.rows(from.Y, edgeEnd(i).Y)
+		count += end - first
+	}
+	if !st.afford(count) {
+		return
+	}
+	crossings := make([]int64, 0, count) // the row in the high half and the column in the low, to sort fast
+	for i, from := range s.corners {
+		to := edgeEnd(i)
 		for y, end := st.rows(from.Y, to.Y); y < end; y++ {
 			x := firstCentre(from.X + (float64(y)+.5-from.Y)*(to.X-from.X)/(to.Y-from.Y))
 			crossings = append(crossings, int64(y)<<32|int64(max(0, min(x, st.bounds.Dx()))))
 		}
-		from = to
 	}
 	slices.Sort(crossings)
 	for ; len(crossings) >= 2; crossings = crossings[2:] {
@@ -185,7 +196,11 @@ func (st *stencil) addEllipse(s shape) {
 	u := tiled.Point{X: (c[1].X - c[0].X) / 2, Y: (c[1].Y - c[0].Y) / 2}
 	v := tiled.Point{X: (c[3].X - c[0].X) / 2, Y: (c[3].Y - c[0].Y) / 2}
 	reach := math.Hypot(u.Y, v.Y) // above and below the centre
-	for y, end := st.rows(centre.Y-reach, centre.Y+reach); y < end; y++ {
+	first, end := st.rows(centre.Y-reach, centre.Y+reach)
+	if !st.afford(end - first) {
+		return
+	}
+	for y := first; y < end; y++ {
 		t := (float64(y) + .5 - centre.Y) / reach
 		middle := centre.X + t*(u.X*u.Y+v.X*v.Y)/reach
 		half := math.Abs(u.X*v.Y-u.Y*v.X) / reach * math.Sqrt(max(0, 1-t*t))
