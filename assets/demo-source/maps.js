@@ -58,7 +58,7 @@ function greenwood() {
     trail([52, 88], [52, 104], [80, 108], [102, 100]),
   );
   /** @type {Region} */
-  const river = (x, y) => Math.abs(x - 64 - Math.round(Math.sin(y / 8) * 4)) < 2;
+  const river = (x, y) => Math.abs(x - 64 - Math.round(Math.sin((y - (y % 2)) / 8) * 3)) < 2;
   /** @type {Region} */
   const lakes = (x, y) => [[44, 58, 11], [104, 80, 10], [20, 108, 8], [32, 92, 3.4]].some(([cx, cy, r]) => Math.hypot(x - cx, (y - cy) * 1.3) < r * (0.8 + hills(x, y, 6) * 0.4));
   countryside(plan, roads, union(river, lakes));
@@ -90,7 +90,7 @@ function greenwood() {
   const glades = union(oval(41, 87, 7, 5), oval(99, 41, 12, 8), oval(103, 100, 8, 5), ...camps.map(([, , x, y]) => oval(x, y, 6, 5)));
   overgrow(
     plan,
-    (x, y) => (glades(x, y) ? 0 : hills(x, y, 9, 1) * 1.3 - 0.3),
+    (x, y) => (glades(x, y) ? 0 : hills(x, y, 7, 1) * 1.4 - 0.15),
     (x, y) => (y + hills(x, y, 8) * 20 < 62 ? pines : hills(x, y, 14, 2) > 0.62 ? [maple, maple, oaks[0]] : [...oaks, pines[0]]),
   );
   return plan;

@@ -67,12 +67,19 @@ const column = (picture, left, top) =>
 
 export const pillar = standing(column(blank(), 19, 28), 8);
 
-/** It spans three tiles, and the middle one is free for a portal. */
-export const arch = props.add(
-  column(column(blank(), 4, 27), 34, 27)
+const archway = column(column(blank(), 4, 27), 34, 27)
     .oval(24, 26, 19, 16, (u, v) => v < 0 && Math.hypot(u * 1.7, v * 1.8) > 1 && STONE[Math.round(Math.atan2(v, u) * 14) % 5 === 0 ? 1 : Math.hypot(u, v) > 0.85 ? 4 : 3])
-    .text(22, 10, ".43. 4332 3321 .21.", MAGIC).text(5, 44, ".3. 32. .21 21.", OAK).text(37, 30, "32. .23 .1. .2.", OAK).outlined(),
-);
+    .text(22, 10, ".43. 4332 3321 .21.", MAGIC).text(5, 44, ".3. 32. .21 21.", OAK).text(37, 30, "32. .23 .1. .2.", OAK).outlined();
+
+/** It spans three tiles, and the middle one is free for a portal. */
+export const arch = props.animate((frame) => {
+  const veil = blank().box(12, 15, 24, 38, (x, y) => {
+    const [u, v] = [(x - 11.5) / 12, (y - 20) / 19];
+    const radius = Math.hypot(u, v);
+    return pick(MAGIC, 0.9 - radius * 0.62 + Math.sin(Math.atan2(v, u) * 2 + radius * 8 + (frame * Math.PI) / 2) * 0.16);
+  });
+  return veil.stamp(0, 0, archway);
+}, 140, "#9a86ff");
 
 export const well = standing(
   blank().box(14, 44, 20, 10, (x, y) => masonry(x, y, 6, 3, STONE.slice(1), 1)).oval(24, 43, 10, 4, STONE[4]).oval(24, 43, 7, 2.5, WATER[0])

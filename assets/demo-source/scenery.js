@@ -3,7 +3,7 @@ import { chance, hills, pick } from "./noise.js";
 import { box } from "./plan.js";
 import { arch, boulder, bushes, cottages } from "./props.js";
 import { bridge, grass, meadow, road, water } from "./terrain.js";
-import { flowers, lily, portal, undergrowth } from "./things.js";
+import { flowers, lily, undergrowth } from "./things.js";
 
 /** @import { Plan, Region } from "./plan.js" */
 
@@ -54,7 +54,6 @@ export function cottage(plan, colour, x, y) {
 
 /** A portal under an arch. @param {Plan} plan @param {number} x @param {number} y @param {string} map @param {string} to */
 export function gateway(plan, x, y, map, to) {
-  plan.put("details", x, y, portal);
   plan.stand(arch, x, y, false);
   // With its back shut too, no path crosses the portal on the way to somewhere else.
   plan.block((u, v) => Math.abs(u - x) + Math.abs(v - y) === 1 && v <= y);

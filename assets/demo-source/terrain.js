@@ -82,7 +82,7 @@ export const water = terrain(
   (x, y, depth) => {
     const [inside, above] = [y, Math.max(0, y - 3)].map((v) => depth(x, v) + wobble(x, v) * 0.5);
     if (inside < 1.8) return inside > 0.6 && GRASS[0];
-    if (above < 1.8 && y < 12) return chance(x, y) < 0.25 ? EARTH[1] : EARTH[0];
+    if (above < 1.8 && depth(x, y) > depth(x, Math.max(0, y - 3)) + 1) return chance(x, y) < 0.25 ? EARTH[1] : EARTH[0];
     const shore = Math.min(inside, above);
     return WATER[shore < 2.8 ? 4 : shore < 4 ? 3 : shore < 6.5 ? 2 : 1];
   },

@@ -1,6 +1,6 @@
 // What is one tile large and lies or stands on the ground.
 import { chance, pick } from "./noise.js";
-import { CHERRY, CRYPT, FIRE, GOLD, GRASS, INK, MAGIC, OAK, RED, STONE, WOOD } from "./palette.js";
+import { CHERRY, CRYPT, FIRE, GOLD, GRASS, INK, OAK, RED, STONE, WOOD } from "./palette.js";
 import { Picture } from "./picture.js";
 import { ground } from "./tileset.js";
 
@@ -51,15 +51,6 @@ export const campfire = ground.animate((frame) => {
   const hearth = blank().oval(8, 11, 7, 4, (u, v) => (Math.hypot(u, v) > 0.65 ? pick(STONE.slice(1), chance(Math.round(u * 3), Math.round(v * 2))) : WOOD[0])).outlined();
   return withFlame(withFlame(withFlame(hearth, 6, 3, frame), 4, 6, (frame + 1) % 4), 7, 6, (frame + 2) % 4);
 }, 130, "#ffa54a");
-
-export const portal = ground.animate(
-  (frame) => blank().oval(8, 8, 8, 8, (u, v) => {
-    const radius = Math.hypot(u, v);
-    const swirl = Math.sin(Math.atan2(v, u) * 2 + radius * 7 + (frame * Math.PI) / 2);
-    return radius > 0.88 ? MAGIC[3] : pick(MAGIC, 0.95 - radius * 0.8 + swirl * 0.22);
-  }),
-  120, "#9a86ff",
-);
 
 // A usable's open picture is the tile after its shut one.
 

@@ -55,9 +55,11 @@ export function listenToPointer(canvas, client, camera, pilot) {
   /** @param {PointerEvent} event */
   function walk(event) {
     const point = camera.tileAt(event);
-    const [x, y] = [Math.floor(point.x), Math.floor(point.y)];
+    const x = Math.floor(point.x);
+    // A tall thing, such as a portal, is drawn above the tile that the player means.
+    const y = [0, 1, 2].map((below) => Math.floor(point.y) + below).find((y) => !client.map?.isBlocked(x, y));
     walkedAt = event.timeStamp;
-    if (!client.map?.isBlocked(x, y)) pilot.walkTo({ x, y });
+    if (y !== undefined) pilot.walkTo({ x, y });
   }
 
   canvas.addEventListener("pointerdown", (event) => {

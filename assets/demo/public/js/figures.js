@@ -11,8 +11,8 @@ const [UP, LEFT] = [0, 3];
 export const feetOn = ({ x, y }) => ({ x: (x + 0.5) * TILE, y: (y + 1) * TILE - 2 });
 
 /** In map pixels. @param {tilewire.Client} client @param {tilewire.Entity} entity @returns {number} */
-export function heightOf(client, { type, resource }) {
-  if (type === "player") return HERO_HEIGHT;
+export function heightOf(client, { type, resource, equipment }) {
+  if (type === "player") return HERO_HEIGHT + (equipment[SLOTS.hat] ? 3 : 0);
   return type === "monster" ? (client.resources.monsters[resource]?.height ?? TILE) : 12;
 }
 
