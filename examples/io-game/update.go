@@ -1,0 +1,102 @@
+package main
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+)
+
+const (
+	leaders = 5
+	maxLag  = 100 * time.Millisecond // a client further behind skips updates
+)
+
+// An updater sends each player its own view. It encodes every ship and bullet
+// once and splices the views from those pieces, in buffers that it keeps.
+type updater struct {
+	ships, bullets pieces
+	ranking        []*ship
+	board, event   []byte
+}
+
+// pieces are JSON objects with a place. Each ends with a comma.
+type pieces struct {
+	text []byte
+	list []piece
+}
+
+type piece struct {
+	at         vector
+	start, end int
+}
+
+func (u *updater) send(a *arena, now time.Time) {
+	u.encode(a)
+	for i, s := range a.ships {
+		if _, lag := s.socket.Backlog(); lag > maxLag {
+			continue
+		}
+		me := u.ships.list[i]
+		e := strconv.AppendInt(append(u.event[:0], `["update",{"t":`...), now.UnixMilli(), 10)
+		e = append(append(e, `,"me":`...), u.ships.text[me.start:me.end]...)
+		e = u.ships.appendNear(append(e, `"others":`...), s.at, i)
+		e = u.bullets.appendNear(append(e, `,"bullets":`...), s.at, -1)
+		u.event = append(append(append(e, `,"leaderboard":`...), u.board...), "}]"...)
+		s.socket.EmitRaw(u.event)
+	}
+}
+
+func (u *updater) encode(a *arena) {
+	u.ships.reset()
+	for _, s := range a.ships {
+		// A socket's id needs no escapes.
+		text := append(append(append(u.ships.text, `{"id":"`...), s.socket.ID()...), '"')
+		text = appendNumber(appendNumber(text, `,"direction":`, s.angle), `,"hp":`, float64(s.health))
+		u.ships.finish(text, s.at)
+	}
+	u.bullets.reset()
+	for _, b := range a.bullets {
+		u.bullets.finish(strconv.AppendInt(append(u.bullets.text, `{"id":`...), int64(b.id), 10), b.at)
+	}
+
+	u.ranking = append(u.ranking[:0], a.ships...)
+	slices.SortStableFunc(u.ranking, func(a, b *ship) int { return cmp.Compare(b.score, a.score) })
+	board := append(u.board[:0], '[')
+	for _, s := range u.ranking[:min(len(u.ranking), leaders)] {
+		board = append(append(board, `{"username":`...), s.name...)
+		board = append(appendNumber(board, `,"score":`, math.Round(s.score)), "},"...)
+	}
+	u.board = endList(board)
+}
+
+func (p *pieces) reset() { p.text, p.list = p.text[:0], p.list[:0] }
+
+// finish takes p.text with an open object appended, and closes it with its place.
+func (p *pieces) finish(text []byte, at vector) {
+	text = append(appendNumber(appendNumber(text, `,"x":`, at.x), `,"y":`, at.y), "},"...)
+	p.text, p.list = text, append(p.list, piece{at, len(p.text), len(text)})
+}
+
+// appendNear appends a list of the pieces in sight of a place, but for one.
+func (p *pieces) appendNear(dst []byte, place vector, except int) []byte {
+	dst = append(dst, '[')
+	for i, piece := range p.list {
+		if i != except && piece.at.within(sightRange, place) {
+			dst = append(dst, p.text[piece.start:piece.end]...)
+		}
+	}
+	return endList(dst)
+}
+
+func appendNumber(dst []byte, key string, n float64) []byte {
+	return strconv.AppendFloat(append(dst, key...), n, 'g', -1, 64)
+}
+
+func endList(list []byte) []byte {
+	if last := len(list) - 1; list[last] == ',' {
+		list = list[:last]
+	}
+	return append(list, ']')
+}

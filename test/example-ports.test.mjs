@@ -1,0 +1,128 @@
+// Each ported game, driven by the client library that its page uses.
+import assert from "node:assert/strict";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import io17 from "socket.io-client-1";
+import io20 from "socket.io-client-2.0";
+import io23 from "socket.io-client-2.3";
+import io44 from "socket.io-client-4.4";
+import { build, connect, root, scratch, serve } from "./support/server-process.mjs";
+
+const timeout = 300_000;
+
+/** Starts a port on a made-up game folder, with `library` installed as its socket.io-client. */
+async function start(t, name, library, files) {
+  const folder = scratch();
+  for (const [file, content] of Object.entries(files)) {
+    mkdirSync(path.dirname(path.join(folder, file)), { recursive: true });
+    writeFileSync(path.join(folder, file), content);
+  }
+  mkdirSync(path.join(folder, "node_modules"));
+  symlinkSync(path.join(root, "node_modules", library), path.join(folder, "node_modules", "socket.io-client"));
+  const server = await serve(build(`./examples/${name}`), ["-listen", "localhost:0", "-client", folder]);
+  t.after(() => server.stop());
+  const get = async (route) => (await fetch(server.url + route)).text();
+  assert.equal(await get("/"), "the page");
+  return { url: server.url, get };
+}
+
+const bundle = (library) => readFileSync(path.join(root, "node_modules", library, "dist", "socket.io.js"), "utf8");
+
+test("basic-mmo with client 1.7", { timeout }, async (t) => {
+  const { url, get } = await start(t, "basic-mmo", "socket.io-client-1", { "index.html": "the page" });
+  assert.equal(await get("/socket.io/socket.io.js"), bundle("socket.io-client-1"));
+  const [ada, bob] = [connect(t, io17, url), connect(t, io17, url)];
+  await bob.next("(connect)");
+  ada.emit("newplayer");
+  const [[first]] = await ada.next("allplayers");
+  assert.equal(first.id, 0);
+  bob.emit("newplayer");
+  const [second] = await ada.next("newplayer");
+  assert.deepEqual(await bob.next("allplayers"), [[first, second]]);
+
+  ada.emit("click", { x: 0, y: 12.5 });
+  for (const socket of [ada, bob]) assert.deepEqual(await socket.next("move"), [{ id: 0, x: 0, y: 12.5 }]);
+  ada.close();
+  assert.deepEqual(await bob.next("remove"), [0]);
+});
+
+test("star-collector with client 2.3", { timeout }, async (t) => {
+  const { url } = await start(t, "star-collector", "socket.io-client-2.3", { "public/index.html": "the page" });
+  const ada = connect(t, io23, url);
+  assert.deepEqual(await ada.next("scoreUpdate"), [{ blue: 0, red: 0 }]);
+  assert.deepEqual(ada.names, ["currentPlayers", "starLocation", "scoreUpdate"]);
+  const bob = connect(t, io23, url);
+  const [ships] = await bob.next("currentPlayers");
+  const { id } = bob;
+  assert.deepEqual(Object.keys(ships).sort(), [ada.id, id].sort());
+  assert.deepEqual(await ada.next("newPlayer"), [ships[id]]);
+
+  bob.emit("playerMovement", { x: 1, y: 2, rotation: 0.5 });
+  assert.deepEqual(await ada.next("playerMoved"), [{ x: 1, y: 2, rotation: 0.5, playerId: id, team: ships[id].team }]);
+  bob.emit("starCollected");
+  assert.deepEqual(await ada.next("scoreUpdate"), [{ blue: 0, red: 0, [ships[id].team]: 10 }]);
+  bob.close();
+  assert.deepEqual(await ada.next("disconnect"), [id]);
+  assert.ok(ada.connected);
+});
+
+test("io-game with client 4.4", { timeout }, async (t) => {
+  const { url, get } = await start(t, "io-game", "socket.io-client-4.4", { "dist/index.html": "the page", "public/assets/ship.svg": "a ship" });
+  assert.equal(await get("/assets/ship.svg"), "a ship");
+  const [ada, bob] = [connect(t, io44, url), connect(t, io44, url)];
+  const until = async (wanted) => {
+    for (;;) {
+      const [update] = await ada.next("update");
+      if (wanted(update)) return update;
+    }
+  };
+  ada.emit("join_game", 'Ada "🚀"');
+  const alone = await until((update) => update.bullets.length > 0);
+  assert.deepEqual(Object.keys(alone), ["t", "me", "others", "bullets", "leaderboard"]);
+  assert.deepEqual(Object.keys(alone.bullets[0]), ["id", "x", "y"]);
+  assert.deepEqual([alone.me.id, alone.me.hp, alone.others, alone.leaderboard[0].username], [ada.id, 100, [], 'Ada "🚀"']);
+
+  // Flying to the same corner brings them into sight. Whoever is shot down returns.
+  const fly = (socket, name) => socket.emit("join_game", name).emit("input", -0.75);
+  for (const [socket, name] of [[ada, "Ada"], [bob, "Bob"]]) fly(socket, name).on("dead", () => fly(socket, name));
+  const together = await until((update) => update.others[0]?.direction === -0.75);
+  assert.equal(together.others[0].id, bob.id);
+  bob.close();
+  await until((update) => update.leaderboard.length === 1);
+});
+
+test("bomber with client 2.0", { timeout }, async (t) => {
+  const layer = {
+    width: 5,
+    data: [4, 4, 4, 4, 4, 4, 6, 5, 6, 4, 4, 4, 4, 4, 4],
+    properties: { max_players: 2, wall: 4, balk: 5, spawns: [{ col: 1, row: 1 }, { col: 3, row: 1 }] },
+  };
+  const files = { "client/index.html": "the page", "client/maps/yard.json": JSON.stringify({ tilewidth: 35, layers: [layer] }) };
+  const { url, get } = await start(t, "bomber", "socket.io-client-2.0", files);
+  assert.equal(await get("/socket.io/socket.io.js"), bundle("socket.io-client-2.0"));
+  const [ada, bob] = [connect(t, io20, url), connect(t, io20, url)];
+  assert.deepEqual(await bob.ask("enter lobby"), [[]]);
+  const [which] = await ada.ask("create game", "yard");
+  assert.equal((await bob.next("display pending games"))[0][0].id, which.game_id);
+  for (const socket of [ada, bob]) await socket.emit("enter pending game", which).next("update game");
+  assert.deepEqual(await bob.ask("enter lobby"), [[]], "a full match is not offered");
+
+  ada.emit("start game");
+  const [{ players, map_name }] = await bob.next("launch game");
+  assert.deepEqual([map_name, players[ada.id].spawn.x + players[bob.id].spawn.x], ["yard", 4 * 35]);
+  ada.emit("update player position", { x: 40, y: 35 });
+  assert.deepEqual(await bob.next("move player"), [{ player_id: ada.id, x: 40, y: 35 }]);
+
+  ada.emit("create bomb", { col: 1, row: 1 });
+  ada.emit("player died", { col: 1, row: 1 });
+  const [bomb] = await bob.next("show bomb");
+  assert.deepEqual(await bob.next("show bones"), [{ player_id: ada.id, col: 1, row: 1 }]);
+  const [{ bomb_id, blastedCells }] = await bob.next("detonate bomb");
+  assert.equal(bomb_id, bomb.bomb_id);
+  assert.deepEqual(blastedCells.filter((cell) => cell.destroyed).map((cell) => [cell.col, cell.row, cell.type]), [[2, 1, "explosion_right"]]);
+  assert.deepEqual(await ada.next("player win"), [players[bob.id].skin]);
+
+  ada.emit("leave game");
+  assert.deepEqual(await ada.ask("enter lobby"), [[]], "a player returns to the lobby's loop");
+});
