@@ -30,6 +30,7 @@ type Monitor interface {
 	Refused(reason world.Refusal)
 	Saved(delay time.Duration)
 	FellBehind()
+	JoinTimedOut()
 }
 
 // Recorder keeps what one opening of a room needs to be replayed. Only the room's goroutine calls it.

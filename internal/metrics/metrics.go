@@ -1,0 +1,69 @@
+// Package metrics counts what a node does, for Prometheus.
+package metrics
+
+import (
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/tilewire/tilewire/internal/host"
+	"github.com/tilewire/tilewire/world"
+)
+
+// Metrics is a host.Monitor.
+type Metrics struct {
+	Registry *prometheus.Registry
+
+	ticks, saves                    prometheus.Histogram
+	overruns, skipped, joinTimeouts prometheus.Counter
+	sent                            [host.PacketKinds]prometheus.Counter
+	refused                         *prometheus.CounterVec
+}
+
+// New returns metrics in a registry of their own.
+func New() *Metrics {
+	m := &Metrics{Registry: prometheus.NewRegistry()}
+	in := promauto.With(m.Registry)
+	counter := func(name, help string) prometheus.CounterOpts {
+		return prometheus.CounterOpts{Name: "tilewire_" + name, Help: help}
+	}
+	m.ticks = in.NewHistogram(prometheus.HistogramOpts{
+		Name: "tilewire_tick_seconds", Help: "How long a room's tick takes, its writes included.", Buckets: prometheus.ExponentialBuckets(50e-6, 2, 13),
+	})
+	m.saves = in.NewHistogram(prometheus.HistogramOpts{
+		Name: "tilewire_save_delay_seconds", Help: "How long a room's save takes to be stored.", Buckets: prometheus.ExponentialBuckets(1e-3, 2, 14),
+	})
+	m.overruns = in.NewCounter(counter("tick_overruns_total", "Ticks that ended too late for the next."))
+	m.skipped = in.NewCounter(counter("fell_behind_total", "Times that a slow player was made to skip to the present."))
+	m.joinTimeouts = in.NewCounter(counter("join_timeouts_total", "Connections closed because they never asked for the handshake resources."))
+	m.refused = in.NewCounterVec(counter("refused_inputs_total", "Inputs that were refused."), []string{"reason"})
+	sent := in.NewCounterVec(counter("sent_bytes_total", "Bytes of packets for players."), []string{"kind"})
+	for kind := range host.PacketKinds {
+		m.sent[kind] = sent.WithLabelValues(kind.String())
+	}
+	return m
+}
+
+// Ticked implements host.Monitor.
+func (m *Metrics) Ticked(took time.Duration, overran bool) {
+	m.ticks.Observe(took.Seconds())
+	if overran {
+		m.overruns.Inc()
+	}
+}
+
+// Sent implements host.Monitor.
+func (m *Metrics) Sent(kind host.PacketKind, bytes int) { m.sent[kind].Add(float64(bytes)) }
+
+// Refused implements host.Monitor.
+func (m *Metrics) Refused(reason world.Refusal) { m.refused.WithLabelValues(string(reason)).Inc() }
+
+// Saved implements host.Monitor.
+func (m *Metrics) Saved(delay time.Duration) { m.saves.Observe(delay.Seconds()) }
+
+// FellBehind implements host.Monitor.
+func (m *Metrics) FellBehind() { m.skipped.Inc() }
+
+// JoinTimedOut implements host.Monitor.
+func (m *Metrics) JoinTimedOut() { m.joinTimeouts.Inc() }
