@@ -63,12 +63,12 @@ func (u *updater) encode(a *arena) {
 
 	u.ranking = append(u.ranking[:0], a.ships...)
 	slices.SortStableFunc(u.ranking, func(a, b *ship) int { return cmp.Compare(b.score, a.score) })
-	board := append(u.board[:0], '[')
+	u.board = append(u.board[:0], '[')
 	for _, s := range u.ranking[:min(len(u.ranking), leaders)] {
-		board = append(append(board, `{"username":`...), s.name...)
-		board = append(appendNumber(board, `,"score":`, math.Round(s.score)), "},"...)
+		u.board = append(append(u.board, `{"username":`...), s.name...)
+		u.board = append(appendNumber(u.board, `,"score":`, math.Round(s.score)), "},"...)
 	}
-	u.board = endList(board)
+	u.board = endList(u.board)
 }
 
 func (p *pieces) reset() { p.text, p.list = p.text[:0], p.list[:0] }

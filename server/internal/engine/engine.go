@@ -67,7 +67,7 @@ type Engine struct {
 	cfg        Config
 	base       eio.BaseServer
 	io         *sio.Server
-	requests   map[int]*types.HttpContext // by Engine.IO version
+	request    *types.HttpContext
 	handshakes *rate.Limiter
 
 	mu        sync.RWMutex
@@ -91,7 +91,7 @@ func New(cfg Config) *Engine {
 		cfg:        cfg,
 		base:       base,
 		io:         newNamespaces(),
-		requests:   map[int]*types.HttpContext{3: blankRequest(3), 4: blankRequest(4)},
+		request:    blankRequest(),
 		handshakes: rate.NewLimiter(rate.Limit(cfg.HandshakesPerSecond), 2*cfg.HandshakesPerSecond),
 		sessions:   map[string]*Session{},
 		addresses:  map[string]int{},

@@ -4,7 +4,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -32,12 +31,12 @@ type link struct {
 func newLink(s *Session, name string, probe *webSocket) *link {
 	l := &link{Transport: transports.MakeTransport(), session: s, name: name, probe: probe}
 	l.Prototype(l)
-	l.Construct(s.engine.requests[s.Version()])
 	l.SetWritable(true)
 	return l
 }
 
-func (l *link) Name() string { return l.name }
+func (l *link) Name() string  { return l.name }
+func (l *link) Protocol() int { return l.session.Version() }
 
 // DoClose leaves the connection to the session, which may still be flushing.
 func (l *link) DoClose(done types.Callable) {
@@ -97,11 +96,10 @@ func (s *Session) pong() {
 	}
 }
 
-// blankRequest stands in for every handshake of a version. The modules keep a
+// blankRequest stands in for every handshake. The modules keep a
 // session's request for good, and a real one holds net/http's buffers.
-func blankRequest(version int) *types.HttpContext {
-	r := &http.Request{URL: &url.URL{RawQuery: "EIO=" + strconv.Itoa(version)}}
-	ctx := types.NewHttpContext(noResponse{}, r)
+func blankRequest() *types.HttpContext {
+	ctx := types.NewHttpContext(noResponse{}, &http.Request{URL: new(url.URL)})
 	ctx.Flush() // ends its goroutine
 	return ctx
 }

@@ -140,7 +140,7 @@ func (s *Session) flush() {
 			o.take().free()
 			return
 		}
-		o.queue.bytes = append(frames[:0], frames[written:]...)
+		o.queue.bytes = frames[:copy(frames, frames[written:])]
 	}
 	if now, last := time.Now(), len(o.marks)-1; last >= 0 && now.Sub(o.marks[last].since) < markEvery {
 		o.marks[last].size += left
@@ -148,6 +148,7 @@ func (s *Session) flush() {
 		o.marks = append(o.marks, mark{left, now})
 	}
 	if o.size.Add(int64(left)) > int64(s.engine.cfg.Backlog) {
+		s.blame(LimitReached)
 		o.discard()
 		go func() { // the caller may hold locks that ending needs
 			s.engine.cfg.Limited("Backlog", s.Address)

@@ -66,7 +66,8 @@ type Session struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	events  *rate.Limiter
-	reading sync.Mutex  // held by the post or the WebSocket that delivers messages
+	reading sync.Mutex // held by the post or the WebSocket that delivers messages
+	reason  atomic.Pointer[string]
 	pinged  atomic.Bool // a ping awaits its pong
 	muted   atomic.Bool // the next pong answers a ping that we made up
 
@@ -103,8 +104,7 @@ func (s *Session) Version() int { return s.dialect.Version }
 // open has the module send the handshake and start the heartbeat.
 func (s *Session) open(transport string) {
 	opened := s.call(func() {
-		request := s.engine.requests[s.Version()]
-		s.socket = eio.NewSocket(s.id, s.engine.base, newLink(s, transport, nil), request, s.Version())
+		s.socket = eio.NewSocket(s.id, s.engine.base, newLink(s, transport, nil), s.engine.request, s.Version())
 		_ = s.socket.On("close", func(args ...any) { // On cannot fail
 			if args[0] == PingTimeout { // the module's timer, so control is free
 				s.Abort(PingTimeout)
@@ -130,17 +130,23 @@ func (s *Session) call(fn func()) bool {
 
 // Close ends the session, and closes its transport once all that was sent has left.
 func (s *Session) Close(reason string) {
+	s.blame(reason)
 	s.seal(typeClose)
-	s.end(reason)
+	s.end()
 }
 
 // Abort ends the session and drops what has not left yet.
 func (s *Session) Abort(reason string) {
-	s.end(reason)
+	s.blame(reason)
+	s.end()
 	s.cut()
 }
 
-func (s *Session) end(reason string) {
+// blame keeps the first reason. It comes before anything that the client can
+// see, because its reaction would be a second one.
+func (s *Session) blame(reason string) { s.reason.CompareAndSwap(nil, &reason) }
+
+func (s *Session) end() {
 	first := false
 	s.call(func() {
 		first, s.ended = true, true
@@ -150,7 +156,7 @@ func (s *Session) end(reason string) {
 		}
 	})
 	if first {
-		s.handler.Closed(reason)
+		s.handler.Closed(*s.reason.Load())
 	}
 }
 
@@ -213,8 +219,9 @@ func (s *Session) receive(part wire.Part) (err error) {
 	case kind == typePong && s.Version() == 4:
 		s.pong()
 	case kind == typeClose:
+		s.blame(TransportClose)
 		s.seal(typeNoop)
-		s.end(TransportClose)
+		s.end()
 	case kind != typeNoop:
 		if part, err = s.dialect.DecodeBase64(data); err != nil {
 			return err

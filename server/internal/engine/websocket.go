@@ -47,7 +47,7 @@ func hijack(w http.ResponseWriter, r *http.Request, cfg *Config) (*webSocket, er
 	}
 	early, _ := buffered.Peek(buffered.Reader.Buffered()) // already in memory
 	ws := &webSocket{conn: conn, frames: wire.NewFrameReader(conn, early, cfg.MessageSize)}
-	ws.directWriter.init(conn)
+	ws.init(conn)
 	if tcp, ok := ws.bare().(*net.TCPConn); ok {
 		_ = tcp.SetWriteBuffer(cfg.SendBuffer) // without it, lag only shows later
 	}

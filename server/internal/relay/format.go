@@ -64,7 +64,7 @@ func decode(message []byte) (uid string, b Broadcast, err error) {
 	options, _ := parts[2].(object)
 	flags, _ := options["flags"].(object)
 	data, _ := packet["data"].([]any)
-	if len(data) == 0 || fmt.Sprint(packet["type"]) != fmt.Sprint(eventType) {
+	if fmt.Sprint(packet["type"]) != fmt.Sprint(eventType) {
 		return "", b, errNotEvent
 	}
 	m, err := values.Encode(nil, data)
@@ -72,6 +72,9 @@ func decode(message []byte) (uid string, b Broadcast, err error) {
 		return "", b, err
 	}
 	defer m.Release()
+	if !wire.IsEvent(m.JSON) {
+		return "", b, errNotEvent
+	}
 	b = Broadcast{
 		Namespace:   "/",
 		Rooms:       names(options["rooms"]),
