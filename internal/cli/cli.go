@@ -13,26 +13,46 @@ import (
 	"github.com/tilewire/tilewire/internal/settings"
 )
 
+// environment is what a command runs in.
+type environment struct {
+	ctx            context.Context
+	program        node.Program
+	stdout, stderr io.Writer
+}
+
+type commands struct {
+	Serve  serveCommand  `cmd:"" help:"Run a game."`
+	Bench  benchCommand  `cmd:"" help:"Load a running server with bots, and report what they see."`
+	Replay replayCommand `cmd:"" help:"Run a recording again, and confirm that it gives the same states."`
+}
+
 // Run carries out one command line.
 func Run(ctx context.Context, p node.Program, args []string, stdout, stderr io.Writer) error {
-	var commands struct {
-		Serve settings.Serve `cmd:"" help:"Run a game."`
-	}
-	parser, err := kong.New(&commands, kong.Name("tilewire"), kong.Writers(stdout, stderr))
+	parser, err := kong.New(new(commands), kong.Name("tilewire"), kong.Writers(stdout, stderr))
 	if err != nil {
 		return err
 	}
-	if _, err := parser.Parse(args); err != nil {
+	parsed, err := parser.Parse(args)
+	if err != nil {
 		return err
 	}
+	return parsed.Run(&environment{ctx, p, stdout, stderr})
+}
+
+type serveCommand struct{ settings.Serve }
+
+func (c *serveCommand) Run(env *environment) error {
 	log, err := zap.NewProduction()
 	if err != nil {
 		return err
 	}
-	n, err := node.Start(ctx, p, &commands.Serve, log)
+	n, err := node.Start(env.ctx, env.program, &c.Serve, log)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(stdout, "tilewire is serving", n.URL())
+	fmt.Fprintln(env.stdout, "tilewire is serving", n.URL())
+	if url := n.AdminURL(); url != "" {
+		fmt.Fprintln(env.stdout, "its dashboard is at", url)
+	}
 	return n.Wait()
 }

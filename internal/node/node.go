@@ -44,6 +44,7 @@ type Node struct {
 	member   *cluster.Member
 	io       *server.Server
 	hub      *rooms.Hub
+	adminURL string // empty if it is off
 
 	stopping context.Context // ends when the node should stop
 	stop     context.CancelCauseFunc
@@ -55,7 +56,7 @@ type Node struct {
 func Start(ctx context.Context, p Program, s *settings.Serve, log *zap.Logger) (*Node, error) {
 	n := &Node{program: p, settings: s, log: log, metrics: metrics.New()}
 	n.stopping, n.stop = context.WithCancelCause(ctx)
-	for _, step := range []func() error{n.loadGame, n.listen, n.openStore, n.joinCluster, n.openRooms} {
+	for _, step := range []func() error{n.loadGame, n.listen, n.openStore, n.joinCluster, n.openRooms, n.openAdmin, n.watchMaps} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, n.cleanUp())
 		}
@@ -76,6 +77,9 @@ func (n *Node) URL() string {
 	}
 	return scheme + net.JoinHostPort(name, strconv.Itoa(address.Port))
 }
+
+// AdminURL is where the dashboard is, or empty if it is off.
+func (n *Node) AdminURL() string { return n.adminURL }
 
 // Wait returns when the node has been told to stop, and has stored and handed over all that it had.
 func (n *Node) Wait() error {
@@ -252,6 +256,9 @@ func (n *Node) roomsConfig() (config host.Config, err error) {
 		}
 	case config.NoGuests && config.Accounts == nil:
 		return config, errors.New("--no-guests needs --jwt-key, or nobody could play")
+	}
+	if config.Record, err = n.openRecordings(); err != nil {
+		return config, err
 	}
 	config.Resources, err = n.store.Resources(n.stopping, game.Resources)
 	return config, err

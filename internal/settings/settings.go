@@ -49,6 +49,13 @@ type Serve struct {
 	ClientScript   string   `placeholder:"FILE" help:"The file served as socket.io.js. Without it, the one in the game folder's node_modules."`
 	Latin1         bool     `name:"latin1" help:"Read polling requests as Socket.IO 1.x clients write them."`
 
+	Admin      string `placeholder:"HOST:PORT" help:"The address of the dashboard, the metrics and pprof, or \"off\". Without it, localhost:3001 or, if that is taken, any free port."`
+	AdminToken string `placeholder:"TOKEN" help:"What the admin address asks for. It is required unless that is a loopback address."`
+
+	Watch      bool   `help:"Reload a map when its files are saved."`
+	Record     string `placeholder:"DIR" help:"Keep each room's starting state and inputs there, for replay."`
+	RecordSize int64  `default:"1073741824" help:"The bytes that recordings may take in all. The oldest go first."`
+
 	Limits
 }
 
