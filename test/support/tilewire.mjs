@@ -1,9 +1,8 @@
 // Runs the tilewire command.
 import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { PATIENCE, until } from "./wait.mjs";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
@@ -35,32 +34,65 @@ function binary() {
   return built;
 }
 
+/** The command reads every TILEWIRE_ variable as a flag, and this one is only the tests'. */
+function environment(extra = {}) {
+  return { ...process.env, TILEWIRE_BINARY: undefined, ...extra };
+}
+
 /** Runs a command that ends by itself. */
 export function run(...args) {
-  const { error, status, stdout, stderr } = spawnSync(binary(), args, { cwd: folder(), encoding: "utf8", timeout: PATIENCE });
+  const { error, status, stdout, stderr } = spawnSync(binary(), args, { cwd: folder(), env: environment(), encoding: "utf8", timeout: PATIENCE });
   if (error) throw error;
   return { status, stdout, stderr };
 }
 
-/** Starts a server with the given flags. Without `game`, it runs the demo. */
-export async function serve(flags = {}) {
-  const all = { listen: "127.0.0.1:0", data: folder(), ...flags };
-  const child = spawn(binary(), ["serve", ...Object.entries(all).flatMap(([name, value]) => [`--${name}`, value])], { cwd: folder() });
+/** Starts a program, which ends with this process at the latest. `output` grows as it prints. */
+export function start(program, args = [], env = {}) {
+  const child = spawn(program, args, { cwd: folder(), env: environment(env) });
   const output = { stdout: "", stderr: "" };
-  for (const stream of Object.keys(output)) child[stream].on("data", (text) => (output[stream] += text));
-  process.on("exit", () => child.kill("SIGKILL"));
-  await once(child, "spawn");
-  const ended = once(child, "close");
-  const url = await until(() => {
-    if (child.exitCode !== null) throw new Error(`tilewire ended with ${child.exitCode}: ${output.stderr}`);
-    return output.stdout.match(/http:\/\/[\d.]+:\d+(?=\D)/)?.[0];
+  for (const stream of Object.keys(output)) child[stream].setEncoding("utf8").on("data", (text) => (output[stream] += text));
+  const kill = () => child.kill("SIGKILL");
+  process.on("exit", kill);
+  let closed = false;
+  const ended = new Promise((resolve) => child.on("close", resolve)).finally(() => {
+    closed = true;
+    process.off("exit", kill);
   });
+  child.on("error", (error) => (output.stderr += error.message));
   return {
+    child,
+    output,
+    /** Waits until one of the streams matches a pattern, and returns the match. */
+    logged(pattern, streams = ["stdout", "stderr"]) {
+      const check = () => {
+        const match = streams.map((stream) => output[stream].match(pattern)).find(Boolean);
+        if (!match && closed) throw new Error(`${basename(program)} ended with ${child.exitCode}: ${output.stderr}`);
+        return match;
+      };
+      return until(Object.assign(check, { toString: () => `${pattern} in ${output.stdout}${output.stderr}` }));
+    },
+    /** Resolves to the exit code, which is null if the signal ended it. */
+    async stop(signal = "SIGTERM") {
+      child.kill(signal);
+      const code = await ended;
+      if (output.stderr.includes("DATA RACE")) throw new Error(output.stderr);
+      return code;
+    },
+  };
+}
+
+/** Starts a server with the given flags; one that is undefined is left out. Without `game`, it runs the demo. */
+export async function serve(flags = {}, { env, binary: program = binary() } = {}) {
+  const all = { listen: "127.0.0.1:0", data: folder(), ...flags };
+  const args = Object.entries(all).filter(([, value]) => value !== undefined).map(([name, value]) => `--${name}=${value}`);
+  const server = start(program, ["serve", ...args], env);
+  const [url] = await server.logged(/(?<!dashboard is at )https?:\/\/[\d.]+:\d+(?=\D)/, ["stdout"]);
+  return {
+    ...server,
     url,
     data: all.data,
-    async stop() {
-      child.kill();
-      await ended;
+    get adminUrl() {
+      return server.output.stdout.match(/its dashboard is at (\S+)\s/)?.[1];
     },
   };
 }
