@@ -1,8 +1,26 @@
 package node
 
 import (
+	"context"
+	"fmt"
+
 	"github.com/tilewire/tilewire/internal/host"
+	"github.com/tilewire/tilewire/internal/recording"
 	"github.com/tilewire/tilewire/world"
 )
 
-func (n *Node) openRecordings() (func(*world.World) host.Recorder, error) { return nil, nil }
+// openRecordings returns nil if nothing is to be recorded.
+func (n *Node) openRecordings() (func(*world.World) host.Recorder, error) {
+	if n.settings.Record == "" {
+		return nil, nil
+	}
+	folder, err := recording.OpenFolder(n.settings.Record, n.settings.RecordSize, n.log)
+	if err != nil {
+		return nil, fmt.Errorf("--record: %w", err)
+	}
+	n.onStop(func(context.Context) error {
+		folder.Close()
+		return nil
+	})
+	return folder.Record, nil
+}
