@@ -43,12 +43,20 @@ type envelope struct {
 	message []byte
 }
 
+// The library has one logger for the whole process, which repeats each failed dial on standard error.
+var replaceLibraryLog sync.Once
+
+type libraryLog struct{ *zap.SugaredLogger }
+
+func (l libraryLog) Printf(_ context.Context, format string, args ...any) { l.Debugf(format, args...) }
+
 // OpenBus subscribes to a node's channel. From then on it outlives any outage of Redis.
 func OpenBus(ctx context.Context, url, node string, log *zap.Logger) (*Bus, error) {
 	options, err := redis.ParseURL(url)
 	if err != nil { // its text may repeat a password
 		return nil, errors.New(`--redis: not a URL such as "redis://localhost:6379"`)
 	}
+	replaceLibraryLog.Do(func() { redis.SetLogger(libraryLog{log.Sugar()}) })
 	// A repeated message would be out of order, and a late one is of no use.
 	options.MaxRetries, options.DialerRetries = -1, 1
 	options.DialTimeout, options.ReadTimeout, options.WriteTimeout = redisTimeout, redisTimeout, redisTimeout

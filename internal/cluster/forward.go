@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -12,8 +13,10 @@ import (
 	"github.com/tilewire/tilewire/internal/store"
 )
 
-// lookupEvery bounds the reads that made-up session ids can cause.
-const lookupEvery = 20 * time.Millisecond
+const (
+	lookupEvery = 20 * time.Millisecond // bounds the reads that made-up session ids can cause
+	forwardedBy = "Tilewire-Forwarded-By"
+)
 
 var betweenNodes = &http.Transport{
 	DialContext:         (&net.Dialer{Timeout: 2 * time.Second}).DialContext,
@@ -40,11 +43,15 @@ func (m *Member) Elsewhere(sid string) http.Handler {
 	if node.ID == "" {
 		return nil
 	}
-	return &httputil.ReverseProxy{
+	proxy := &httputil.ReverseProxy{
 		Transport: betweenNodes,
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.Out.URL.Scheme, r.Out.URL.Host = "http", node.Address
-			r.Out.Header.Del("Origin") // this node has checked it, and answers for it
+			r.Out.Header.Set(forwardedBy, m.store.Node())
+			// This node has allowed the origin, perhaps on the word of a proxy that the other never sees.
+			if _, host, ok := strings.Cut(r.In.Header.Get("Origin"), "://"); ok {
+				r.Out.Host = host
+			}
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			m.log.Debug("a request could not be passed on", zap.String("peer", node.ID), zap.Error(err))
@@ -52,4 +59,12 @@ func (m *Member) Elsewhere(sid string) http.Handler {
 		},
 		ErrorLog: zap.NewStdLog(zap.NewNop()), // it would only report clients that hang up
 	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// A node that has taken a dead one's address would pass the request to itself without end.
+		if r.Header.Get(forwardedBy) != "" {
+			http.Error(w, "the session's node has ended", http.StatusBadRequest)
+			return
+		}
+		proxy.ServeHTTP(w, r)
+	})
 }

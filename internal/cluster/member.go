@@ -58,15 +58,18 @@ func Join(ctx context.Context, db *store.Store, mode Mode, address, fingerprint 
 		m.heartbeat.Fingerprint = "no --redis (" + db.Node() + ")"
 		advice = "nodes that share a database need --redis"
 	}
-	// The other node may have crashed, in which case its lease soon runs out.
-	for giveUp := time.Now().Add(store.LeasePeriod + renewEvery); ; {
-		_, err := db.Renew(ctx, m.heartbeat)
+	// Another game's nodes may have crashed, or the database may just have come
+	// back. Only a whole period in which they could renew tells which.
+	for began := time.Now(); ; {
+		beat := m.heartbeat
+		beat.Displace = time.Since(began) > store.LeasePeriod
+		_, err := db.Renew(ctx, beat)
 		switch {
 		case err == nil:
 			return m, m.refresh(ctx)
 		case !errors.Is(err, store.ErrOtherGame):
 			return nil, err
-		case time.Now().After(giveUp):
+		case beat.Displace:
 			return nil, fmt.Errorf("%w; %s", err, advice)
 		}
 		select {
@@ -91,28 +94,37 @@ func (m *Member) Run(ctx context.Context, stop func(error)) {
 		if m.mode == Exclusive && m.store.Failure() == nil {
 			continue // else a renewal finds out when the database works again
 		}
-		// After an outage every lease has run out. Only a node that has itself
-		// renewed for a whole period knows that the others had their chance.
 		beat := m.heartbeat
 		beat.Draining = m.draining.Load()
-		beat.Evict = time.Since(steadySince) > store.LeasePeriod && time.Since(renewed) < interruption
 		entered, err := m.store.Renew(ctx, beat)
 		if errors.Is(err, store.ErrOtherGame) {
 			stop(err)
 		}
-		if err != nil || time.Since(renewed) >= interruption {
-			steadySince = time.Now()
-		}
 		if err != nil {
+			renewed = time.Time{}
 			continue
 		}
+		if time.Since(renewed) >= interruption {
+			steadySince = time.Now()
+		}
 		renewed = time.Now()
+		// After an outage every lease has run out. Only a node that has itself
+		// renewed for a whole period knows that the others had their chance.
+		if renewed.Sub(steadySince) > store.LeasePeriod {
+			m.evict(ctx)
+		}
 		if entered {
 			m.log.Warn("this node's lease had run out, and its rooms went to others; it has joined again")
 		}
 		if m.refresh(ctx) == nil && m.find(m.store.Node()).Draining {
 			stop(ErrDrained)
 		}
+	}
+}
+
+func (m *Member) evict(ctx context.Context) {
+	if evicted, err := m.store.Evict(ctx, m.heartbeat.Lease); err == nil && evicted != nil {
+		m.log.Warn("nodes have let their leases run out; their rooms move to others", zap.Strings("peers", evicted))
 	}
 }
 

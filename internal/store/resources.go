@@ -15,8 +15,8 @@ func (s *Store) Resources(ctx context.Context, file world.Resources) (*world.Res
 	if err := json.Unmarshal([]byte(toJSON(file)), &kinds); err != nil {
 		return nil, err
 	}
-	err := s.write(ctx, func(t *tx) error {
-		t.lock("resources")
+	err := s.write(ctx, s.saves, func(t *tx) error {
+		s.lock(t, "resources")
 		for kind, records := range kinds {
 			for id, record := range records {
 				t.exec(`INSERT INTO resources (kind, id, record) VALUES ($1, $2, $3)

@@ -13,7 +13,7 @@ import (
 // Open implements host.Store.
 func (s *Store) Open(ctx context.Context, room host.Room) (lease host.Lease, state world.State, err error) {
 	lease.Room = room
-	err = s.write(ctx, func(t *tx) error {
+	err = s.write(ctx, s.saves, func(t *tx) error {
 		name := room.String()
 		if !t.one(`UPDATE rooms SET epoch = epoch + 1, serial = 0 WHERE name = $1 AND node = $2 RETURNING epoch, checkpoint`,
 			with(name, s.node), &lease.Epoch, (*[]byte)(&state.Checkpoint)) {
@@ -33,8 +33,8 @@ func (s *Store) Open(ctx context.Context, room host.Room) (lease host.Lease, sta
 
 // fenced writes with the room's row locked, if the lease still holds. So no
 // other node can take the room until the write has ended, one way or the other.
-func (s *Store) fenced(ctx context.Context, lease host.Lease, do func(t *tx, serial int64) error) error {
-	return s.write(ctx, func(t *tx) error {
+func (s *Store) fenced(ctx context.Context, in lane, lease host.Lease, do func(t *tx, serial int64) error) error {
+	return s.write(ctx, in, func(t *tx) error {
 		var serial int64
 		if !t.one(`UPDATE rooms SET serial = serial WHERE name = $1 AND node = $2 AND epoch = $3 RETURNING serial`,
 			with(lease.Room.String(), s.node, lease.Epoch), &serial) {
@@ -46,7 +46,7 @@ func (s *Store) fenced(ctx context.Context, lease host.Lease, do func(t *tx, ser
 
 // Enter implements host.Store.
 func (s *Store) Enter(ctx context.Context, lease host.Lease, character int64) (c world.Character, login int64, err error) {
-	err = s.fenced(ctx, lease, func(t *tx, _ int64) error {
+	err = s.fenced(ctx, s.joins, lease, func(t *tx, _ int64) error {
 		if t.one(`UPDATE characters SET seat_expires = NULL WHERE id = $1 AND room = $2 RETURNING logins`, with(character, lease.Room.String()), &login) {
 			for _, c = range t.characters(`id = $1`, character) {
 				return nil
@@ -59,7 +59,7 @@ func (s *Store) Enter(ctx context.Context, lease host.Lease, character int64) (c
 
 // Save implements host.Store.
 func (s *Store) Save(ctx context.Context, lease host.Lease, serial int64, save *world.Save) error {
-	return s.fenced(ctx, lease, func(t *tx, stored int64) error {
+	return s.fenced(ctx, s.saves, lease, func(t *tx, stored int64) error {
 		if stored >= serial { // it was committed, and the answer was lost
 			return nil
 		}
@@ -87,7 +87,7 @@ func (s *Store) Save(ctx context.Context, lease host.Lease, serial int64, save *
 
 // Release implements host.Store.
 func (s *Store) Release(ctx context.Context, lease host.Lease) error {
-	return s.fenced(ctx, lease, func(t *tx, _ int64) error {
+	return s.fenced(ctx, s.saves, lease, func(t *tx, _ int64) error {
 		t.exec(`UPDATE rooms SET node = NULL WHERE name = $1`, lease.Room.String())
 		return nil
 	})

@@ -20,14 +20,14 @@ var errNoNode = errors.New("no node can take a room now")
 
 // Knows implements host.Store.
 func (s *Store) Knows(ctx context.Context, identity string) (known bool, err error) {
-	err = s.read(ctx, func(t *tx) { known = t.one(`SELECT 1 FROM characters WHERE identity = $1`, with(identity), new(int)) })
+	err = s.read(ctx, s.joins, func(t *tx) { known = t.one(`SELECT 1 FROM characters WHERE identity = $1`, with(identity), new(int)) })
 	return known, err
 }
 
 // Seat implements host.Store.
 func (s *Store) Seat(ctx context.Context, a host.Arrival) (seat host.Seat, err error) {
 	var owner sql.NullString
-	err = s.write(ctx, func(t *tx) error {
+	err = s.write(ctx, s.joins, func(t *tx) error {
 		var room sql.NullString
 		var place world.Place
 		newLogins := 0
@@ -62,7 +62,7 @@ func (s *Store) Seat(ctx context.Context, a host.Arrival) (seat host.Seat, err e
 
 // chooseRoom takes the preferred instance if it has space, else the first that has, else a new one.
 func (s *Store) chooseRoom(t *tx, name string, preferred, size int) (room host.Room, owner sql.NullString) {
-	t.lock("map " + name)
+	s.lock(t, "map "+name)
 	t.exec(`UPDATE characters SET room = NULL, seat_expires = NULL
 		WHERE seat_expires < `+s.now+` AND EXISTS (SELECT 1 FROM rooms WHERE name = characters.room AND map = $1)`, name)
 	var instance, count int
@@ -86,8 +86,8 @@ func (s *Store) chooseRoom(t *tx, name string, preferred, size int) (room host.R
 // assign gives a room that has no owner to the node with the fewest players, and returns its owner.
 func (s *Store) assign(ctx context.Context, room host.Room) (string, error) {
 	var owner sql.NullString
-	err := s.write(ctx, func(t *tx) error {
-		t.lock("assign") // or rooms that open together would all see the same node as the least loaded
+	err := s.write(ctx, s.joins, func(t *tx) error {
+		s.lock(t, "assign") // or rooms that open together would all see the same node as the least loaded
 		t.one(`UPDATE rooms SET node = COALESCE(node, (
 				SELECT id FROM nodes WHERE NOT draining AND expires > `+s.now+`
 				ORDER BY (SELECT count(*) FROM rooms r JOIN characters c ON c.room = r.name WHERE r.node = nodes.id), id LIMIT 1))
@@ -103,7 +103,7 @@ func (s *Store) assign(ctx context.Context, room host.Room) (string, error) {
 // Occupied implements host.Store.
 func (s *Store) Occupied(ctx context.Context) (mine []host.Room, err error) {
 	var orphans []host.Room
-	err = s.read(ctx, func(t *tx) {
+	err = s.read(ctx, s.saves, func(t *tx) {
 		var room host.Room
 		var owner sql.NullString
 		t.each(`SELECT map, instance, node FROM rooms WHERE (node IS NULL OR node = $1)

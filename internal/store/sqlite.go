@@ -33,7 +33,7 @@ func OpenSQLite(ctx context.Context, dir string, log *zap.Logger) (_ *Store, err
 		return nil, errors.New("another tilewire is using it; stop that one, or give this one its own --data")
 	}
 	options := url.Values{"_txlock": {"immediate"}, "_pragma": {
-		fmt.Sprintf("busy_timeout(%d)", callTimeout.Milliseconds()), "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)",
+		fmt.Sprintf("busy_timeout(%d)", callTimeout.Milliseconds()), "synchronous(FULL)", "foreign_keys(ON)",
 	}}
 	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?"+options.Encode())
 	if err != nil {
@@ -42,7 +42,8 @@ func OpenSQLite(ctx context.Context, dir string, log *zap.Logger) (_ *Store, err
 	db.SetMaxOpenConns(3)
 	db.SetMaxIdleConns(3)
 
-	s := newStore(db, log, `CAST(unixepoch('subsec') * 1000 AS INTEGER)`)
+	// With one writer, it needs neither locks nor lanes.
+	s := &Store{db: db, node: newNodeID(), log: log, now: `CAST(unixepoch('subsec') * 1000 AS INTEGER)`}
 	writer := &batchWriter{db: db, jobs: make(chan job), done: make(chan struct{})}
 	go writer.run()
 	s.transact = writer.transact
@@ -52,8 +53,9 @@ func OpenSQLite(ctx context.Context, dir string, log *zap.Logger) (_ *Store, err
 		return errors.Join(db.Close(), lock.Close())
 	}
 	if err = s.migrate(ctx, goose.DialectSQLite3); err == nil {
+		// The journal mode is written to the file, so not before its format is known.
 		// The lock proves that whichever node ran here before has ended.
-		_, err = db.ExecContext(ctx, `DELETE FROM nodes`)
+		_, err = db.ExecContext(ctx, `PRAGMA journal_mode = WAL; DELETE FROM nodes`)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())

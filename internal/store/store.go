@@ -32,6 +32,10 @@ type Store struct {
 
 	// What differs between the databases.
 	now      string // an expression for the database's clock
+	locking  string // a statement that holds the name $1 until the transaction ends
+	joins    lane
+	saves    lane
+	leases   lane
 	transact func(context.Context, func(*tx) error) error
 	close    func() error
 }
@@ -41,9 +45,7 @@ var _ host.Store = (*Store)(nil)
 // NodeIDLength is the length of every node's id.
 const NodeIDLength = 8
 
-func newStore(db *sql.DB, log *zap.Logger, now string) *Store {
-	return &Store{db: db, node: strings.ToLower(rand.Text()[:NodeIDLength]), log: log, now: now, close: db.Close}
-}
+func newNodeID() string { return strings.ToLower(rand.Text()[:NodeIDLength]) }
 
 func (s *Store) migrate(ctx context.Context, dialect goose.Dialect, options ...goose.ProviderOption) error {
 	files, _ := fs.Sub(migrations, "migrations") // the name is valid
@@ -78,9 +80,11 @@ func (s *Store) Failure() error {
 }
 
 // write runs do in a transaction, and notes whether the database works.
-func (s *Store) write(ctx context.Context, do func(*tx) error) error {
-	err := s.transact(ctx, do)
+func (s *Store) write(ctx context.Context, in lane, do func(*tx) error) error {
+	err := in.run(ctx, func() error { return s.transact(ctx, do) })
 	switch {
+	case isContention(err):
+		s.log.Warn("a transaction waited too long for another, and will be repeated", zap.Error(err))
 	case err == nil || isAnswer(err):
 		if s.failure.Swap(nil) != nil {
 			s.log.Info("the database works again")
@@ -101,12 +105,38 @@ func isAnswer(err error) bool {
 const callTimeout = 5 * time.Second
 
 // read runs do outside any transaction, so that it waits for no writer.
-func (s *Store) read(ctx context.Context, do func(*tx)) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	t := &tx{ctx: ctx, on: s.db}
-	do(t)
-	return t.err
+func (s *Store) read(ctx context.Context, in lane, do func(*tx)) error {
+	return in.run(ctx, func() error {
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
+		t := &tx{ctx: ctx, on: s.db}
+		do(t)
+		return t.err
+	})
+}
+
+// lock makes other transactions that want the name wait for t.
+func (s *Store) lock(t *tx, name string) {
+	if s.locking != "" {
+		t.exec(s.locking, name)
+	}
+}
+
+// lane is the share of the connections that one kind of call may hold, so that
+// a crowd of joins delays no save, and neither costs a node its lease. Nil has no bound.
+type lane chan struct{}
+
+func (l lane) run(ctx context.Context, call func() error) error {
+	if l == nil {
+		return call()
+	}
+	select {
+	case l <- struct{}{}:
+		defer func() { <-l }()
+		return call()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // tx runs statements until one fails, and keeps that error, so that a transaction reads as its statements.
@@ -166,11 +196,6 @@ func (t *tx) fail(err error) {
 	if t.err == nil {
 		t.err = err
 	}
-}
-
-// lock makes other transactions that want the name wait for this one.
-func (t *tx) lock(name string) {
-	t.exec(`INSERT INTO locks (name) VALUES ($1) ON CONFLICT (name) DO UPDATE SET name = excluded.name`, name)
 }
 
 func with(values ...any) []any { return values }

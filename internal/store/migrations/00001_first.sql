@@ -68,6 +68,3 @@ CREATE TABLE spent_origins (
     until_micros BIGINT NOT NULL,
     PRIMARY KEY (room, object, number)
 );
-
--- Writing a row here holds its name until the transaction ends.
-CREATE TABLE locks (name TEXT PRIMARY KEY);
