@@ -1,13 +1,15 @@
 package rooms
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
+
+	"go.uber.org/zap"
 
 	"github.com/tilewire/tilewire/internal/host"
 	"github.com/tilewire/tilewire/world"
@@ -42,7 +44,8 @@ func (h *Hub) Ask(ctx context.Context, node string, q host.Question) (a host.Ans
 	}()
 	select {
 	case answer := <-reply:
-		return a, json.Unmarshal(answer, &a)
+		err = json.Unmarshal(answer, &a)
+		return a, err
 	case <-ctx.Done():
 		return a, fmt.Errorf("node %q does not answer", node)
 	}
@@ -61,13 +64,21 @@ func (p *peer) receiveInquiry(kind int, id uint64, body []byte) {
 	var q host.Question
 	if json.Unmarshal(body, &q) == nil {
 		p.hub.spawn(func() {
-			answer, _ := json.Marshal(p.hub.answer(p.hub.ctx, q)) // its JSON is what was sent to clients
+			answer, _ := json.Marshal(p.hub.answer(p.hub.ctx, q)) // it holds nothing that can fail
 			p.send(writer{}.int(recordAnswer).number(id).bytes(answer))
 		})
 	}
 }
 
-// answer leaves out a room that does not reply in time, as one that is waiting for the database to open.
+// report is one room's part of an answer.
+type report struct {
+	status  host.RoomStatus
+	picture *host.Picture
+	blocked []bool // its map's own, which never changes
+	kicked  bool
+}
+
+// answer does not wait long for a room, which may be stuck in a rule or waiting for the database.
 func (h *Hub) answer(ctx context.Context, q host.Question) host.Answer {
 	ctx, cancel := context.WithTimeout(ctx, answerWithin)
 	defer cancel()
@@ -77,63 +88,90 @@ func (h *Hub) answer(ctx context.Context, q host.Question) host.Answer {
 	if q.Room != nil {
 		names = []host.Room{*q.Room}
 	}
-	replies := make(chan func(), len(names))
-	for _, name := range names {
+	slices.SortFunc(names, func(x, y host.Room) int { return cmp.Or(cmp.Compare(x.Map, y.Map), x.Instance-y.Instance) })
+
+	replies := make([]chan report, len(names))
+	for i, name := range names {
+		replies[i] = make(chan report, 1)
 		h.post(name, false, func(r *room) {
-			if r == nil {
-				replies <- func() {}
-				return
+			if r != nil {
+				replies[i] <- r.inspect(q)
 			}
-			status := host.RoomStatus{Room: name, Players: len(r.members), Tick: r.world.Tick(), TickMicros: r.lastTick.Microseconds(), Bytes: r.bytesSent}
-			picture := r.inspect(q)
-			replies <- func() { a.Rooms, a.Picture = append(a.Rooms, status), picture }
+			close(replies[i])
 		})
 	}
-	for range names {
-		select {
-		case add := <-replies:
-			add()
-		case <-ctx.Done():
+	for i, reply := range replies {
+		r, open := awaitReport(ctx, names[i], reply)
+		if !open {
+			continue
+		}
+		a.Rooms, a.Picture, a.Kicked = append(a.Rooms, r.status), r.picture, r.kicked
+		if r.blocked != nil {
+			a.Picture.Blocked = packBits(r.blocked) // here, so that a large map does not cost its room a tick
 		}
 	}
-	slices.SortFunc(a.Rooms, func(x, y host.RoomStatus) int { return strings.Compare(x.Room.String(), y.Room.String()) })
 	return a
 }
 
-func (r *room) inspect(q host.Question) *host.Picture {
-	if q.Room == nil {
-		return nil
+func awaitReport(ctx context.Context, name host.Room, reply <-chan report) (r report, open bool) {
+	select {
+	case r, open = <-reply:
+		return r, open
+	case <-ctx.Done():
 	}
-	ground := r.world.Map()
-	picture := &host.Picture{Width: ground.Width, Height: ground.Height, Entities: []host.Figure{}}
-	if q.Terrain {
-		picture.Blocked = make([]byte, (len(ground.Blocked)+7)/8)
-		for i, blocked := range ground.Blocked {
-			if blocked {
-				picture.Blocked[i/8] |= 1 << (i % 8)
-			}
+	select {
+	case r, open = <-reply: // another room used the time up
+		return r, open
+	default:
+		return report{status: host.RoomStatus{Room: name, Stalled: true}}, true
+	}
+}
+
+func packBits(bits []bool) []byte {
+	packed := make([]byte, (len(bits)+7)/8)
+	for i, set := range bits {
+		if set {
+			packed[i/8] |= 1 << (i % 8)
 		}
 	}
+	return packed
+}
+
+func (r *room) inspect(q host.Question) (reply report) {
+	reply.status = host.RoomStatus{Room: r.name, Players: len(r.members), Tick: r.world.Tick(), TickMicros: r.lastTick.Microseconds(), Bytes: r.bytesSent}
+	m := r.byCharacter[q.Character]
+	switch {
+	case q.Room == nil:
+	case q.Kick:
+		if reply.kicked = m != nil; reply.kicked {
+			r.log.Info("an operator kicked a player", zap.Int64("character", m.character))
+			m.dismiss(kicked)
+			m.keepUntil = time.Time{}
+		}
+	default:
+		reply.picture = r.picture()
+		if q.Epoch != r.lease.Epoch {
+			reply.blocked = r.world.Map().Blocked
+		}
+		if m != nil {
+			reply.picture.Packets, reply.picture.LastPacket = r.watch(m).since(q.After)
+		}
+	}
+	return reply
+}
+
+// picture lists the entities in the order in which to draw them.
+func (r *room) picture() *host.Picture {
+	ground := r.world.Map()
+	picture := &host.Picture{Epoch: r.lease.Epoch, Width: ground.Width, Height: ground.Height, Entities: []host.Figure{}}
 	for _, t := range [...]world.Type{world.TypeUsable, world.TypeItem, world.TypeMonster, world.TypePlayer} {
 		for e := range r.world.Entities(t) {
 			m := r.byCharacter[e.Character()]
 			picture.Entities = append(picture.Entities, host.Figure{
-				ID: e.ID(), Type: t.String(), X: e.Tile().X, Y: e.Tile().Y, Name: e.Name(), State: e.State(),
+				ID: e.ID(), Type: t.String(), X: e.Tile().X, Y: e.Tile().Y, Name: e.Name(),
 				Character: e.Character(), Dropped: m != nil && m.link == nil,
 			})
 		}
-	}
-	switch m := r.byCharacter[q.Character]; {
-	case m == nil:
-	case q.Kick:
-		r.log.Info("an operator kicked a player")
-		m.dismiss(kicked)
-		m.keepUntil = time.Time{}
-	default:
-		if m.tap == nil {
-			m.tap = new(tap)
-		}
-		picture.Packets = m.tap.read(q.After)
 	}
 	return picture
 }
@@ -142,24 +180,37 @@ func (r *room) inspect(q host.Question) *host.Picture {
 type tap struct {
 	packets []host.Packet
 	count   int
-	until   time.Time
+	removal *time.Timer
 }
 
-func (t *tap) read(after int) []host.Packet {
-	t.until = time.Now().Add(tapLasts)
-	if after > t.count { // the number is from an earlier stay
-		after = 0
+// watch returns a member's tap, which is removed when nobody has asked for it for a while.
+func (r *room) watch(m *member) *tap {
+	if m.tap != nil {
+		m.tap.removal.Reset(tapLasts)
+		return m.tap
 	}
-	return slices.Clone(t.packets[max(0, len(t.packets)-(t.count-after)):])
+	t := new(tap)
+	t.removal = time.AfterFunc(tapLasts, func() {
+		r.mailbox.post(func(r *room) {
+			if r != nil && m.tap == t {
+				m.tap = nil
+			}
+		})
+	})
+	m.tap = t
+	return t
+}
+
+func (t *tap) since(last int) (packets []host.Packet, count int) {
+	if last > t.count { // it is from an earlier tap
+		last = 0
+	}
+	return slices.Clone(t.packets[max(0, len(t.packets)-(t.count-last)):]), t.count
 }
 
 func (t *tap) note(packet []byte, up bool) {
-	if time.Now().After(t.until) {
-		t.packets = nil
-		return
-	}
 	t.count++
-	t.packets = append(t.packets[max(0, len(t.packets)+1-tapKeeps):], host.Packet{Number: t.count, Up: up, JSON: slices.Clone(packet)})
+	t.packets = append(t.packets[max(0, len(t.packets)+1-tapKeeps):], host.Packet{Up: up, JSON: string(packet)})
 }
 
 func (t *tap) noteInput(in *queuedInput) {

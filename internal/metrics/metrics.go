@@ -2,14 +2,20 @@
 package metrics
 
 import (
+	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/tilewire/tilewire/internal/host"
 	"github.com/tilewire/tilewire/world"
 )
+
+// maxReasons bounds the series of refused inputs, since a game may make its reasons from what a client sent.
+const maxReasons = 64
 
 // Metrics is a host.Monitor.
 type Metrics struct {
@@ -19,11 +25,15 @@ type Metrics struct {
 	overruns, skipped, joinTimeouts prometheus.Counter
 	sent                            [host.PacketKinds]prometheus.Counter
 	refused                         *prometheus.CounterVec
+
+	mu      sync.Mutex
+	reasons map[world.Refusal]prometheus.Counter
 }
 
 // New returns metrics in a registry of their own.
 func New() *Metrics {
-	m := &Metrics{Registry: prometheus.NewRegistry()}
+	m := &Metrics{Registry: prometheus.NewRegistry(), reasons: map[world.Refusal]prometheus.Counter{}}
+	m.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	in := promauto.With(m.Registry)
 	counter := func(name, help string) prometheus.CounterOpts {
 		return prometheus.CounterOpts{Name: "tilewire_" + name, Help: help}
@@ -38,6 +48,12 @@ func New() *Metrics {
 	m.skipped = in.NewCounter(counter("fell_behind_total", "Times that a slow player was made to skip to the present."))
 	m.joinTimeouts = in.NewCounter(counter("join_timeouts_total", "Connections closed because they never asked for the handshake resources."))
 	m.refused = in.NewCounterVec(counter("refused_inputs_total", "Inputs that were refused."), []string{"reason"})
+	// A series that starts at 0 lets a rate see its first event.
+	for _, reason := range []world.Refusal{
+		world.Invalid, world.Blocked, world.Unreachable, world.OutOfRange, world.Cooldown, world.NotYours, world.Full, world.TooFast, world.Unavailable,
+	} {
+		m.refusedFor(reason)
+	}
 	sent := in.NewCounterVec(counter("sent_bytes_total", "Bytes of packets for players."), []string{"kind"})
 	for kind := range host.PacketKinds {
 		m.sent[kind] = sent.WithLabelValues(kind.String())
@@ -57,7 +73,19 @@ func (m *Metrics) Ticked(took time.Duration, overran bool) {
 func (m *Metrics) Sent(kind host.PacketKind, bytes int) { m.sent[kind].Add(float64(bytes)) }
 
 // Refused implements host.Monitor.
-func (m *Metrics) Refused(reason world.Refusal) { m.refused.WithLabelValues(string(reason)).Inc() }
+func (m *Metrics) Refused(reason world.Refusal) { m.refusedFor(reason).Inc() }
+
+func (m *Metrics) refusedFor(reason world.Refusal) prometheus.Counter {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.reasons[reason] == nil {
+		if len(m.reasons) >= maxReasons || !utf8.ValidString(string(reason)) {
+			return m.refused.WithLabelValues("other")
+		}
+		m.reasons[reason] = m.refused.WithLabelValues(string(reason))
+	}
+	return m.reasons[reason]
+}
 
 // Saved implements host.Monitor.
 func (m *Metrics) Saved(delay time.Duration) { m.saves.Observe(delay.Seconds()) }

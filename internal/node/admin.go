@@ -1,3 +1,59 @@
 package node
 
-func (n *Node) openAdmin() error { return nil }
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/admin"
+	"github.com/tilewire/tilewire/internal/cluster"
+	"github.com/tilewire/tilewire/internal/host"
+)
+
+// adminLinger lets the reply to a drain leave, without holding the players up for a profile.
+const adminLinger = 250 * time.Millisecond
+
+func (n *Node) openAdmin() error {
+	s := n.settings
+	if s.Admin == "off" {
+		return nil
+	}
+	listener, url, err := admin.Listen(s.Admin, s.AdminToken)
+	if err != nil {
+		return fmt.Errorf("--admin: %w", err)
+	}
+	n.adminURL = url
+	n.metrics.Watch(n.io.Stats, func() host.Answer {
+		status, _ := n.hub.Ask(context.Background(), n.store.Node(), host.Question{}) // only another node can fail to answer
+		return status
+	})
+	web := &http.Server{
+		Handler: admin.Handler(admin.Config{
+			Token: s.AdminToken, Metrics: n.metrics.Registry, Dictionary: n.game.Load().Dictionary.JSON(), TickRate: s.TickRate,
+			Self: n.store.Node(), Nodes: n.member.Nodes, Ask: n.hub.Ask, Drain: n.drain,
+		}),
+		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10, ErrorLog: zap.NewStdLog(n.log),
+	}
+	n.onStop(func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, adminLinger)
+		defer cancel()
+		_ = web.Shutdown(ctx) // Close cuts what is left
+		return web.Close()
+	})
+	go func() { n.stop(web.Serve(listener)) }()
+	return nil
+}
+
+// drain makes a node hand over its rooms and stop. Another learns of it when it next renews its lease.
+func (n *Node) drain(ctx context.Context, node string) error {
+	n.log.Info("an operator drains a node", zap.String("drained", node))
+	if node == n.store.Node() {
+		n.stop(cluster.ErrDrained)
+		return nil
+	}
+	_, err := n.store.Drain(ctx, node) // one that has left meanwhile is as good as drained
+	return err
+}

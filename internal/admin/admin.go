@@ -1,0 +1,43 @@
+// Package admin serves an operator's address: the metrics, pprof and the dashboard.
+package admin
+
+import (
+	"context"
+	"embed"
+	"io/fs"
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/tilewire/tilewire/internal/host"
+	"github.com/tilewire/tilewire/internal/store"
+)
+
+//go:embed page
+var files embed.FS
+
+// Config is what the admin address shows and controls.
+type Config struct {
+	Token   string // if it is empty, the address must be a loopback one
+	Metrics prometheus.Gatherer
+
+	Dictionary []byte // as clients get it
+	TickRate   int
+
+	Self  string // this node's id
+	Nodes func() []store.Node
+	Ask   func(ctx context.Context, node string, q host.Question) (host.Answer, error)
+	Drain func(ctx context.Context, node string) error
+}
+
+// Handler serves every route behind the guards. It does no work between requests.
+func Handler(config Config) http.Handler {
+	page, _ := fs.Sub(files, "page") // the name is valid
+	mux := http.NewServeMux()
+	mux.Handle("GET /", http.FileServerFS(page))
+	mux.Handle("GET /metrics", promhttp.HandlerFor(config.Metrics, promhttp.HandlerOpts{}))
+	routeProfiles(mux)
+	api{config}.route(mux)
+	return guard(config.Token, mux)
+}

@@ -1,0 +1,127 @@
+package admin
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/tilewire/tilewire/internal/host"
+	"github.com/tilewire/tilewire/internal/store"
+)
+
+// api is what the dashboard's page calls.
+type api struct{ Config }
+
+func (a api) route(mux *http.ServeMux) {
+	mux.HandleFunc("GET /api/overview", a.overview)
+	mux.HandleFunc("GET /api/dictionary", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, json.RawMessage(a.Dictionary)) })
+	mux.Handle("GET /api/nodes/{node}/room", a.onNode(a.picture))
+	mux.Handle("POST /api/nodes/{node}/kick", a.onNode(a.kick))
+	mux.Handle("POST /api/nodes/{node}/drain", a.onNode(a.drain))
+}
+
+type overview struct {
+	Self     string       `json:"self"`
+	TickRate int          `json:"tickRate"`
+	Nodes    []nodeStatus `json:"nodes"`
+}
+
+type nodeStatus struct {
+	store.Node
+	host.Answer
+	Silent bool `json:"silent,omitempty"`
+}
+
+func (a api) overview(w http.ResponseWriter, r *http.Request) {
+	nodes := a.Nodes()
+	statuses := make([]nodeStatus, len(nodes))
+	var asking sync.WaitGroup
+	for i, node := range nodes {
+		asking.Go(func() {
+			answer, err := a.Ask(r.Context(), node.ID, host.Question{})
+			statuses[i] = nodeStatus{Node: node, Answer: answer, Silent: err != nil}
+		})
+	}
+	asking.Wait()
+	writeJSON(w, overview{Self: a.Self, TickRate: a.TickRate, Nodes: statuses})
+}
+
+// refusal is an error that is the request's fault. Any other is the cluster's.
+type refusal struct {
+	status int
+	text   string
+}
+
+func (r refusal) Error() string { return r.text }
+
+// onNode serves a call about one of the cluster's nodes.
+func (a api) onNode(call func(r *http.Request, node string) (any, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		id := r.PathValue("node")
+		if !slices.ContainsFunc(a.Nodes(), func(node store.Node) bool { return node.ID == id }) {
+			http.Error(w, fmt.Sprintf("there is no node %q", id), http.StatusNotFound)
+			return
+		}
+		result, err := call(r, id)
+		refused, isRefusal := errors.AsType[refusal](err)
+		switch {
+		case isRefusal:
+			http.Error(w, refused.text, refused.status)
+		case err != nil:
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		case result == nil:
+			w.WriteHeader(http.StatusNoContent)
+		default:
+			writeJSON(w, result)
+		}
+	}
+}
+
+func (a api) picture(r *http.Request, node string) (any, error) {
+	answer, err := a.askRoom(r, node, host.Question{})
+	return answer.Picture, err
+}
+
+func (a api) kick(r *http.Request, node string) (any, error) {
+	answer, err := a.askRoom(r, node, host.Question{Kick: true})
+	if err == nil && !answer.Kicked {
+		err = refusal{http.StatusNotFound, "the player is no longer in this room"}
+	}
+	return nil, err
+}
+
+func (a api) drain(r *http.Request, node string) (any, error) { return nil, a.Drain(r.Context(), node) }
+
+// askRoom completes q from the request's query, and fails unless the room replies.
+func (a api) askRoom(r *http.Request, node string, q host.Question) (answer host.Answer, err error) {
+	query := r.URL.Query()
+	number := func(name string, bits int) int64 {
+		n, fault := strconv.ParseUint(query.Get(name), 10, bits-1)
+		if fault != nil && query.Has(name) {
+			err = refusal{http.StatusBadRequest, name + " must be a whole number, 0 or more"}
+		}
+		return int64(n)
+	}
+	q.Room = &host.Room{Map: query.Get("map"), Instance: int(number("instance", strconv.IntSize))}
+	q.Epoch, q.Character, q.After = number("epoch", 64), number("character", 64), int(number("after", strconv.IntSize))
+	if err != nil {
+		return answer, err
+	}
+	switch answer, err = a.Ask(r.Context(), node, q); {
+	case err != nil:
+	case len(answer.Rooms) == 0:
+		err = refusal{http.StatusNotFound, fmt.Sprintf("%s is not open on this node", q.Room)}
+	case answer.Rooms[0].Stalled:
+		err = fmt.Errorf("%s does not answer", q.Room)
+	}
+	return answer, err
+}
+
+func writeJSON(w http.ResponseWriter, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(value) // the client has gone
+}

@@ -1,0 +1,66 @@
+// What the panels share. Text only ever enters the page as text; the CSP forbids the rest.
+
+/**
+ * @template {Element} [T=HTMLElement]
+ * @param {string} selector @param {ParentNode} within @returns {T}
+ */
+export const find = (selector, within = document) => /** @type {T} */ (within.querySelector(selector));
+
+/** @param {string} id of a template */
+export function instantiate(id) {
+  const { content } = /** @type {HTMLTemplateElement} */ (find(`template#${id}`));
+  return /** @type {HTMLElement} */ (content.children[0].cloneNode(true));
+}
+
+/** Leaves alone a text that is the same, so that it stays selected. @param {ParentNode} within @param {Record<string, string | number>} texts by selector */
+export function fill(within, texts) {
+  for (const [selector, text] of Object.entries(texts)) {
+    const element = find(selector, within);
+    if (element.textContent !== `${text}`) element.textContent = `${text}`;
+  }
+}
+
+/**
+ * Makes a list show some items. An item keeps its element, so no refresh takes a button from under a click.
+ * @template T
+ * @param {HTMLElement} list @param {string} template @param {T[]} items
+ * @param {(item: T) => string} keyOf @param {(element: HTMLElement, item: T) => void} update
+ */
+export function showList(list, template, items, keyOf, update) {
+  const keys = new Set(items.map(keyOf));
+  const elements = new Map([...list.children].map((child) => [child.getAttribute("data-key") ?? "", /** @type {HTMLElement} */ (child)]));
+  for (const [key, element] of elements) if (!keys.has(key)) element.remove();
+  items.forEach((item, i) => {
+    const element = elements.get(keyOf(item)) ?? instantiate(template);
+    element.dataset.key = keyOf(item);
+    if (list.children[i] !== element) list.insertBefore(element, list.children[i] ?? null);
+    update(element, item);
+  });
+}
+
+/** Clears a canvas, and gives it the screen's resolution. @param {HTMLCanvasElement} canvas */
+export function freshPen(canvas) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.font = "11px system-ui, sans-serif";
+  return { pen, width, height };
+}
+
+const theme = getComputedStyle(document.documentElement);
+
+/** @param {string} name of a variable in the style sheet */
+export const colour = (name) => theme.getPropertyValue(`--${name}`);
+
+/** Asks before an action, and tells if that fails. @param {{ question: string, effect: string, verb: string }} words @param {() => Promise<void>} action */
+export function confirmThen({ question, effect, verb }, action) {
+  const dialog = /** @type {HTMLDialogElement} */ (find("dialog"));
+  fill(dialog, { h2: question, p: effect, ".danger": verb });
+  fill(document, { "#notice": "" });
+  dialog.returnValue = "";
+  dialog.onclose = () => {
+    if (dialog.returnValue) action().catch((error) => fill(document, { "#notice": `${verb} failed: ${error.message}` }));
+  };
+  dialog.showModal();
+}

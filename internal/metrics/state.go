@@ -1,0 +1,86 @@
+package metrics
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/tilewire/tilewire/internal/host"
+	"github.com/tilewire/tilewire/server"
+)
+
+var (
+	players      = describe("players", "Clients of this node that have joined, wherever their rooms run.")
+	rooms        = describe("rooms", "Rooms that this node runs.")
+	stalledRooms = describe("stalled_rooms", "Rooms that did not answer the scrape within a second.")
+	characters   = describe("characters", "Characters in this node's rooms, the dropped included.")
+	connections  = describe("connections", "Open connections.")
+	backlog      = describe("backlog_bytes", "Bytes that wait for slow clients.")
+	disconnects  = describe("disconnects_total", "Sockets that had connected and are gone.", "reason")
+	limited      = describe("limit_reached_total", "Times that a limit acted on a client.", "limit")
+	panics       = describe("handler_panics_total", "Panics caught in event handlers, middleware and timers.")
+	redisDropped = describe("redis_dropped_total", "Broadcasts that did not reach Redis.")
+)
+
+// The series that exist before their first event.
+var (
+	knownReasons = []server.Reason{
+		server.ClientLeft, server.Kicked, server.ForcedClose, server.ShuttingDown, server.TransportClose,
+		server.TransportError, server.PingTimeout, server.ParseError, server.LimitReached,
+	}
+	knownLimits = []string{
+		"MessageSize", "Nesting", "Attachments", "EventsPerSecond", "HandshakesPerSecond",
+		"Connections", "ConnectionsPerAddress", "JoinTimeout", "Backlog", "Origins", "Arguments",
+	}
+)
+
+func describe(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc("tilewire_"+name, help, labels, nil)
+}
+
+// Watch adds the state of a node's server and rooms. Only a scrape calls the two functions.
+func (m *Metrics) Watch(stats func() server.Stats, status func() host.Answer) {
+	m.Registry.MustRegister(state{stats, status})
+}
+
+// state is a prometheus.Collector.
+type state struct {
+	stats  func() server.Stats
+	status func() host.Answer
+}
+
+func (state) Describe(out chan<- *prometheus.Desc) {
+	for _, d := range []*prometheus.Desc{players, rooms, stalledRooms, characters, connections, backlog, disconnects, limited, panics, redisDropped} {
+		out <- d
+	}
+}
+
+func (s state) Collect(out chan<- prometheus.Metric) {
+	stats, status := s.stats(), s.status()
+	var seated, stalled int
+	for _, room := range status.Rooms {
+		seated += room.Players
+		if room.Stalled {
+			stalled++
+		}
+	}
+	for d, value := range map[*prometheus.Desc]int{
+		players: status.Connected, rooms: len(status.Rooms), stalledRooms: stalled, characters: seated,
+		connections: stats.Connections, backlog: stats.BacklogBytes,
+	} {
+		out <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, float64(value))
+	}
+	out <- prometheus.MustNewConstMetric(panics, prometheus.CounterValue, float64(stats.Panics))
+	out <- prometheus.MustNewConstMetric(redisDropped, prometheus.CounterValue, float64(stats.RedisDropped))
+	collectCounts(out, disconnects, knownReasons, stats.Disconnects)
+	collectCounts(out, limited, knownLimits, stats.Refusals)
+}
+
+func collectCounts[Label ~string](out chan<- prometheus.Metric, d *prometheus.Desc, known []Label, counts map[Label]uint64) {
+	for label, count := range counts {
+		out <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, float64(count), string(label))
+	}
+	for _, label := range known {
+		if _, counted := counts[label]; !counted {
+			out <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, 0, string(label))
+		}
+	}
+}
