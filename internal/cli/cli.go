@@ -2,13 +2,17 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"regexp"
+	"strings"
 
 	"github.com/alecthomas/kong"
-	"go.uber.org/zap"
 
+	"github.com/tilewire/tilewire/assets"
 	"github.com/tilewire/tilewire/internal/node"
 	"github.com/tilewire/tilewire/internal/settings"
 )
@@ -20,39 +24,71 @@ type environment struct {
 	stdout, stderr io.Writer
 }
 
-type commands struct {
-	Serve  serveCommand  `cmd:"" help:"Run a game."`
-	Bench  benchCommand  `cmd:"" help:"Load a running server with bots, and report what they see."`
-	Replay replayCommand `cmd:"" help:"Run a recording again, and confirm that it gives the same states."`
+// sources are where the settings of a command line come from.
+func (env *environment) sources(line *kong.Context) settings.Sources {
+	return settings.Sources{Flags: line, Environment: os.Environ(), BuiltIn: cmp.Or(env.program.Files, assets.Demo())}
 }
+
+type commands struct {
+	Serve      serveCommand      `cmd:"" help:"Run a game."`
+	Check      checkCommand      `cmd:"" help:"Report every fault of a game folder, a map or a dictionary."`
+	Bench      benchCommand      `cmd:"" help:"Load a running server with bots, and report what they see."`
+	Replay     replayCommand     `cmd:"" help:"Run a recording again, and confirm that it gives the same states."`
+	Completion completionCommand `cmd:"" help:"Print the script that completes these commands in a shell."`
+	Version    versionCommand    `cmd:"" help:"Print the version."`
+
+	VersionFlag kong.VersionFlag `name:"version" hidden:""`
+}
+
+const description = `An authoritative tile world for Socket.IO clients.
+
+Examples:
+
+	tilewire serve                          run the built-in game
+	tilewire init my-game                   start a game of your own
+	tilewire serve --game my-game --watch   run it, and reload maps as they are saved`
 
 // Run carries out one command line.
 func Run(ctx context.Context, p node.Program, args []string, stdout, stderr io.Writer) error {
-	parser, err := kong.New(new(commands), kong.Name("tilewire"), kong.Writers(stdout, stderr))
+	answered := false // by --help or --version
+	parser, err := kong.New(new(commands),
+		kong.Name("tilewire"), kong.Description(description), kong.Vars{"version": version()},
+		kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }),
+		kong.HelpOptions{Compact: true, WrapUpperBound: 120}, kong.ValueFormatter(helpWithDefault))
 	if err != nil {
 		return err
 	}
-	parsed, err := parser.Parse(args)
+	if len(args) == 0 || args[0] == "help" {
+		args = append([]string{"--help"}, args[min(1, len(args)):]...)
+	}
+	line, err := parser.Parse(attachNegatives(args))
+	if answered {
+		return nil
+	}
 	if err != nil {
 		return err
 	}
-	return parsed.Run(&environment{ctx, p, stdout, stderr})
+	return line.Run(&environment{ctx, p, stdout, stderr})
 }
 
-type serveCommand struct{ settings.Serve }
+// helpWithDefault adds the default where a placeholder stands in its place.
+func helpWithDefault(v *kong.Value) string {
+	if v.Default == "" || v.Flag != nil && v.Flag.PlaceHolder == "" && !v.IsBool() {
+		return v.Help
+	}
+	return fmt.Sprintf("%s Default: %s.", v.Help, v.Default)
+}
 
-func (c *serveCommand) Run(env *environment) error {
-	log, err := zap.NewProduction()
-	if err != nil {
-		return err
+var negative = regexp.MustCompile(`^-\d`)
+
+// attachNegatives turns "--grace -1s" into "--grace=-1s", so that the value is judged and not taken for a flag.
+func attachNegatives(args []string) (attached []string) {
+	for i, arg := range args {
+		if i > 0 && negative.MatchString(arg) && strings.HasPrefix(args[i-1], "--") && args[i-1] != "--" {
+			attached[len(attached)-1] += "=" + arg
+		} else {
+			attached = append(attached, arg)
+		}
 	}
-	n, err := node.Start(env.ctx, env.program, &c.Serve, log)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintln(env.stdout, "tilewire is serving", n.URL())
-	if url := n.AdminURL(); url != "" {
-		fmt.Fprintln(env.stdout, "its dashboard is at", url)
-	}
-	return n.Wait()
+	return attached
 }

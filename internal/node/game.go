@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tilewire/tilewire/assets"
 	"github.com/tilewire/tilewire/internal/builtin"
@@ -53,85 +54,145 @@ type Game struct {
 
 // LoadGame reads a game. The error joins every fault, and the Game beside it holds what could be read.
 func LoadGame(p Program, folder settings.Folder) (*Game, error) {
-	g := &Game{Game: new(assets.Game), Files: cmp.Or(p.Files, assets.Demo()), Rules: p.AllRules()}
-	if folder.Game != "" {
-		if _, err := os.ReadDir(folder.Game); err != nil {
-			return g, fmt.Errorf("the game folder: %w", err)
-		}
-		g.Files = os.DirFS(folder.Game)
+	if folder.Game == "" {
+		return readGame(p, cmp.Or(p.Files, assets.Demo()), folder)
 	}
-	var faults [3]error
-	g.Game, faults[0] = assets.Load(g.Files, assets.Collision{Layer: folder.CollisionLayer, Property: folder.CollisionProperty, Tiles: folder.CollisionTiles})
-	g.Dictionary, faults[1] = g.loadDictionary(p.Dictionary, folder)
-	for _, id := range slices.Sorted(maps.Keys(g.Resources.Monsters)) {
-		if name := g.Resources.Monsters[id].Fields.Behaviour; g.Rules.Behaviours[name] == nil {
-			faults[2] = errors.Join(faults[2], fmt.Errorf("resources.json: monster %d: the rules have no behaviour %q", id, name))
-		}
+	if _, err := os.ReadDir(folder.Game); err != nil {
+		return &Game{Game: new(assets.Game)}, fmt.Errorf("the game folder: %w", err)
 	}
-	return g, errors.Join(faults[:]...)
+	return readGame(p, os.DirFS(folder.Game), folder)
 }
 
-func (g *Game) loadDictionary(defaults []byte, folder settings.Folder) (*packets.Dictionary, error) {
-	const inFolder = "network.json"
-	name := cmp.Or(folder.Network, filepath.Join(folder.Game, inFolder))
+func readGame(p Program, files fs.FS, folder settings.Folder) (*Game, error) {
+	content, err := assets.Load(files, collision(folder.Collision))
+	g := &Game{Game: content, Files: files, Rules: p.AllRules()}
+	faults := split(err)
+	for _, id := range slices.Sorted(maps.Keys(g.Resources.Monsters)) {
+		if name := g.Resources.Monsters[id].Fields.Behaviour; g.Rules.Behaviours[name] == nil {
+			faults = append(faults, fmt.Errorf("resources.json: monster %d: the rules have no behaviour %q", id, name))
+		}
+	}
+	g.Warnings, faults = under(folder.Game, g.Warnings), under(folder.Game, faults)
+	return g, errors.Join(append(faults, split(g.loadDictionary(p.Dictionary, folder))...)...)
+}
+
+// LoadMap reads a map without its game. Its path is absolute, and its tilesets may be anywhere.
+func LoadMap(path string, c settings.Collision) (m *world.Map, warnings []error, err error) {
+	root := filepath.VolumeName(path) + string(filepath.Separator)
+	m, warnings, err = assets.LoadMap(os.DirFS(root), filepath.ToSlash(path[len(root):]), collision(c))
+	return m, under(root, warnings), errors.Join(under(root, split(err))...)
+}
+
+func collision(c settings.Collision) assets.Collision {
+	return assets.Collision{Layer: c.CollisionLayer, Property: c.CollisionProperty, Tiles: c.CollisionTiles}
+}
+
+// split undoes one errors.Join.
+func split(err error) []error {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		return joined.Unwrap()
+	}
+	if err != nil {
+		return []error{err}
+	}
+	return nil
+}
+
+func prefixed(prefix string, messages []error) (all []error) {
+	for _, message := range messages {
+		all = append(all, fmt.Errorf("%s%w", prefix, message))
+	}
+	return all
+}
+
+// under completes the paths that messages start with.
+func under(folder string, messages []error) []error {
+	if folder = filepath.ToSlash(filepath.Clean(folder)); folder == "." {
+		return messages
+	}
+	return prefixed(strings.TrimSuffix(folder, "/")+"/", messages)
+}
+
+func (g *Game) loadDictionary(defaults []byte, folder settings.Folder) (err error) {
 	var file []byte
-	var err error
 	if folder.Network != "" {
 		file, err = os.ReadFile(folder.Network)
-	} else if file, err = fs.ReadFile(g.Files, inFolder); errors.Is(err, fs.ErrNotExist) {
+	} else if file, err = fs.ReadFile(g.Files, dictionaryFile); errors.Is(err, fs.ErrNotExist) {
 		file, err = nil, nil
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the dictionary: %w", err)
+		return fmt.Errorf("the dictionary: %w", err)
 	}
-	return ParseDictionary(name, defaults, file, g.Rules)
+	var warnings []error
+	g.Dictionary, warnings, err = ParseDictionary(dictionaryPath(folder), defaults, file, g.Rules)
+	g.Warnings = append(g.Warnings, warnings...)
+	return err
 }
 
-// ParseDictionary completes a dictionary for some rules, and puts the file's name before each fault.
-func ParseDictionary(name string, defaults, file []byte, rules *world.Rules) (*packets.Dictionary, error) {
+const dictionaryFile = "network.json"
+
+func dictionaryPath(folder settings.Folder) string {
+	return cmp.Or(folder.Network, filepath.Join(folder.Game, dictionaryFile))
+}
+
+// unlistedFields are built in, but not in the default entity.exports.
+var unlistedFields = []string{"count"}
+
+// ParseDictionary completes a dictionary for some rules, and puts the file's name before each message.
+func ParseDictionary(name string, defaults, file []byte, rules *world.Rules) (d *packets.Dictionary, warnings []error, err error) {
 	own := packets.Additions{Inputs: slices.Collect(maps.Keys(rules.Inputs)), EventKinds: rules.EventKinds, Exports: rules.Exports}
-	d, err := packets.ParseDictionary(defaults, file, own)
-	faults := []error{err}
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		faults = slices.Clone(joined.Unwrap())
+	if d, err = packets.ParseDictionary(defaults, file, own); err != nil {
+		return nil, nil, errors.Join(prefixed(name+": ", split(err))...)
 	}
-	for i, fault := range faults {
-		if fault != nil {
-			faults[i] = fmt.Errorf("%s: %w", name, fault)
+	standard, err := packets.ParseDictionary(defaults, nil, own)
+	if err != nil {
+		return nil, nil, fmt.Errorf("the rules: %w", err)
+	}
+	for _, field := range d.Exports() {
+		if !slices.Contains(standard.Exports(), field) && !slices.Contains(unlistedFields, field) {
+			warnings = append(warnings, fmt.Errorf("%s: entity.exports: %q is neither built in nor in the rules' Exports, so it may always be 0", name, field))
 		}
 	}
-	return d, errors.Join(faults...)
+	return d, warnings, nil
+}
+
+// CheckStartMap returns the fault of a start map that the game lacks.
+func (g *Game) CheckStartMap(chosen string) error {
+	if chosen != "" && g.Maps[chosen] == nil {
+		return fmt.Errorf("--start-map: there is no map %q among %q", chosen, slices.Sorted(maps.Keys(g.Maps)))
+	}
+	return nil
 }
 
 func (g *Game) startMap(chosen string) (string, error) {
-	names := slices.Sorted(maps.Keys(g.Maps))
-	if chosen != "" && g.Maps[chosen] == nil {
-		return "", fmt.Errorf("--start-map: there is no map %q among %q", chosen, names)
-	}
-	return cmp.Or(chosen, names[0]), nil
+	return cmp.Or(chosen, slices.Min(slices.Collect(maps.Keys(g.Maps)))), g.CheckStartMap(chosen)
 }
 
 // fingerprint is readable in parts, so that a refused node's message shows which differs.
 func (g *Game) fingerprint(s *settings.Serve) string {
-	digest := func(values ...any) []byte {
-		hash := sha256.New()
-		for _, v := range values {
-			if layer, ok := v.([]uint32); ok {
-				_ = binary.Write(hash, binary.LittleEndian, layer)
-			} else {
-				_ = json.NewEncoder(hash).Encode(v) // all came from files that parsed
-			}
-		}
-		return hash.Sum(nil)[:6]
-	}
-	var drawn []any
+	var all []any
 	for _, name := range slices.Sorted(maps.Keys(g.Maps)) {
-		m := g.Maps[name]
-		drawn = append(drawn, m, m.Decorations, m.Tilesets)
-		for _, layer := range m.Layers {
-			drawn = append(drawn, layer)
+		all = append(all, mapDigest(g.Maps[name]))
+	}
+	return fmt.Sprintf("dictionary %s, maps %s, resources %s, tick rate %d", digest(g.Dictionary.JSON()), digest(all...), digest(g.Resources), s.TickRate)
+}
+
+func mapDigest(m *world.Map) string {
+	parts := []any{m, m.Decorations, m.Tilesets}
+	for _, layer := range m.Layers {
+		parts = append(parts, layer)
+	}
+	return digest(parts...)
+}
+
+func digest(values ...any) string {
+	hash := sha256.New()
+	for _, v := range values {
+		if layer, ok := v.([]uint32); ok {
+			_ = binary.Write(hash, binary.LittleEndian, layer)
+		} else {
+			_ = json.NewEncoder(hash).Encode(v) // all came from files that parsed
 		}
 	}
-	return fmt.Sprintf("dictionary %x, maps %x, resources %x, tick rate %d",
-		digest(g.Dictionary.JSON()), digest(drawn...), digest(g.Resources), s.TickRate)
+	return fmt.Sprintf("%.6x", hash.Sum(nil))
 }
