@@ -17,6 +17,8 @@ type figure struct {
 	segment    *segment // nil once it is gone
 	slot       int      // its index in that segment's list
 	restricted bool     // not everyone may see it
+	// A restricted entity as it was last shown. Who may see it can change while a change is held back.
+	shown *world.Entity
 
 	// These hold for one tick.
 	changed       bool

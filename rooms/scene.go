@@ -102,7 +102,7 @@ func (sc *scene) show(e *world.Entity, worn *[world.EquipmentSlots]int) {
 	}
 	switch {
 	case f.restricted:
-		sc.restrictedChanged, f.turningPublic = true, e.Public()
+		sc.restrictedChanged, f.turningPublic, f.shown = true, e.Public(), new(*e)
 	case from == to:
 		sc.touch(to).rows = f.row.AppendDelta(to.rows, e.ID())
 	default:
@@ -159,7 +159,7 @@ func (sc *scene) settle() {
 	for _, f := range sc.changed {
 		if s := f.segment; f.turningPublic {
 			f.moveTo(nil)
-			f.restricted = false
+			f.restricted, f.shown = false, nil
 			f.moveTo(s)
 		}
 		f.changed, f.turningPublic, f.arrived, f.from = false, false, false, nil

@@ -102,7 +102,7 @@ func (sc *scene) describeRestricted(p *packets.Private, v *sight, character int6
 			switch {
 			case v.restricted[f] && f.changed:
 				p.Entities = f.row.AppendDelta(p.Entities, f.entity.ID())
-			case !v.restricted[f] && f.entity.VisibleTo(character):
+			case !v.restricted[f] && f.shown.VisibleTo(character):
 				p.Entities = f.row.AppendComplete(p.Entities, f.entity.ID())
 				if v.restricted == nil {
 					v.restricted = map[*figure]bool{}
