@@ -2,7 +2,6 @@ package bot
 
 import (
 	"errors"
-	"fmt"
 	"image"
 	"slices"
 	"strconv"
@@ -310,7 +309,7 @@ func (m *Mirror) checkPlaces() error {
 	view := m.View()
 	for _, e := range m.Entities {
 		if !e.Tile.In(view) {
-			return fmt.Errorf("a %s out of view was not removed", strings.Trim(m.Field(e, "type"), `"`))
+			return errors.New("an entity out of view was not removed")
 		}
 	}
 	return nil
