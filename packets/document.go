@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -99,7 +98,8 @@ func valueOf(entry any) (value, bool) {
 		return value{text: entry}, entry != ""
 	case json.Number:
 		n, err := entry.Float64()
-		return value{strconv.FormatFloat(n+0, 'f', -1, 64), true}, err == nil
+		text, _ := json.Marshal(n + 0) // adding turns -0 into 0; only an infinity fails, and err tells of that
+		return value{string(text), true}, err == nil
 	}
 	return value{}, false
 }

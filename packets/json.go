@@ -53,7 +53,7 @@ func appendInts[N integer](dst []byte, numbers []N) []byte {
 // appendFloat rounds to some decimals. JSON has no NaN or infinity: they become 0.
 func appendFloat(dst []byte, n float64, decimals int) []byte {
 	scale := math.Pow10(decimals)
-	if rounded := math.Round(n*scale) / scale; !math.IsInf(rounded, 0) {
+	if rounded := math.Round(n*scale) / scale; !math.IsInf(rounded, 0) && !math.IsNaN(rounded) {
 		n = rounded
 	}
 	if n == 0 || math.IsNaN(n) || math.IsInf(n, 0) {

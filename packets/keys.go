@@ -51,15 +51,15 @@ func newKeys(values map[string]value) (k keys) {
 	} {
 		*into = key(appendText(nil, values[path].text)) + ":"
 	}
-	k.handshake.id = values[handshakeEvent].appendJSON(nil)
-	k.game.id = values[gameEvent].appendJSON(nil)
-	k.game.mapInitID = values[mapInitEvent].appendJSON(nil)
+	k.handshake.id = values[handshakeEvent].json()
+	k.game.id = values[gameEvent].json()
+	k.game.mapInitID = values[mapInitEvent].json()
 
 	k.eventKinds, k.inputs = map[string][]byte{}, map[string]string{}
 	for path, v := range values {
 		switch group, name, _ := strings.Cut(path, "."); group {
 		case "eventKind":
-			k.eventKinds[name] = v.appendJSON(nil)
+			k.eventKinds[name] = v.json()
 		case "input":
 			k.inputs[v.text] = name
 		}

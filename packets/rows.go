@@ -20,7 +20,7 @@ type integer interface {
 }
 
 // Field is one exported field of a T. It appends the field's JSON, which is 0,
-// "" or [] for the default.
+// "" or [] for the default. Appending nothing counts as 0.
 type Field[T any] func(dst []byte, v T) []byte
 
 // Int exports a whole number.
@@ -80,7 +80,10 @@ func (t *Table[T]) Update(row *Row, v T) bool {
 	next := &t.next
 	*next = Row{values: next.values[:0], ends: next.ends[:0]}
 	for i, field := range t.fields {
-		next.values = field(next.values, v)
+		start := len(next.values)
+		if next.values = field(next.values, v); len(next.values) == start {
+			next.values = append(next.values, '0')
+		}
 		next.ends = append(next.ends, uint32(len(next.values)))
 		bit := uint64(1) << i
 		if !isDefault(next.value(i)) {

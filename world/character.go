@@ -74,10 +74,15 @@ func (e *Entity) character() Character {
 // Travel takes a player out of this world now, and into another once that is saved.
 // If there is no such map, it arrives at the game's start.
 func (w *World) Travel(e *Entity, to Place) {
-	if e.player != nil && !e.gone {
-		e.player.bound = &to
-		w.Remove(e)
+	w.mustOwn(e)
+	if e.player == nil || e.gone {
+		return
 	}
+	if to.Tile != nil {
+		to.Tile = new(*to.Tile) // the Save is read on another goroutine
+	}
+	e.player.bound = &to
+	w.Remove(e)
 }
 
 // HasMedal reports whether a player has earned a medal.
@@ -87,7 +92,7 @@ func (e *Entity) HasMedal(medal int) bool {
 
 // Award gives a player a medal and announces it, unless it has that one.
 func (e *Entity) Award(medal int) {
-	if e.player != nil && !e.gone && !e.HasMedal(medal) {
+	if e.player != nil && !e.gone && medal > 0 && !e.HasMedal(medal) {
 		e.player.medals = append(e.player.medals, medal)
 		e.mustSave()
 		e.world.Announce(Event{Kind: "medal", Tile: e.Tile(), Target: e.ID(), Resource: medal})

@@ -3,6 +3,7 @@ package world
 import (
 	"image"
 	"slices"
+	"strings"
 )
 
 // Type is the sort of an entity.
@@ -19,13 +20,6 @@ const (
 
 // String returns the protocol's word.
 func (t Type) String() string { return [...]string{"player", "monster", "item", "usable"}[t] }
-
-// Origin names the place of an entity that a map object put there. Index tells
-// apart several from one object.
-type Origin struct {
-	Object int `json:"object"`
-	Index  int `json:"index,omitempty"`
-}
 
 // Entity is a player, a monster, an item on the ground or a usable. Its setters
 // note the change for clients and for the database.
@@ -107,7 +101,9 @@ func (e *Entity) State() int { return e.body.Traits.State }
 func (e *Entity) Speed() float64 { return e.body.Traits.Speed }
 
 // SetName sets the name.
-func (e *Entity) SetName(name string) { setTrait(e, &e.body.Traits.Name, name) }
+func (e *Entity) SetName(name string) {
+	setTrait(e, &e.body.Traits.Name, strings.ToValidUTF8(name, "\uFFFD")) // as JSON will store it
+}
 
 // SetHealth sets the health, within 0 and MaxHealth, with no event and no hook.
 func (e *Entity) SetHealth(health int) {
@@ -116,7 +112,7 @@ func (e *Entity) SetHealth(health int) {
 
 // SetMaxHealth sets the most health that the entity can have.
 func (e *Entity) SetMaxHealth(most int) {
-	setTrait(e, &e.body.Traits.MaxHealth, most)
+	setTrait(e, &e.body.Traits.MaxHealth, max(0, most))
 	e.SetHealth(e.Health())
 }
 
@@ -125,7 +121,6 @@ func (e *Entity) SetState(state int) { setTrait(e, &e.body.Traits.State, state) 
 
 // SetSpeed sets the speed, from the next step on. No walker takes more than one step a tick.
 func (e *Entity) SetSpeed(tilesPerSecond float64) {
-	const slowest, fastest = 0.001, 1000
 	if !(tilesPerSecond >= slowest) { // NaN too
 		tilesPerSecond = 0
 	}
@@ -144,12 +139,10 @@ func (e *Entity) SetSolid(solid bool) {
 // Distance counts the steps from a tile to the entity, as if there were no walls.
 // For a usable, that is to the nearest tile of its object.
 func (e *Entity) Distance(from image.Point) int {
-	to := e.Tile()
 	if e.Type() == TypeUsable {
-		area := e.Object().Area
-		to = image.Pt(max(area.Min.X, min(from.X, area.Max.X-1)), max(area.Min.Y, min(from.Y, area.Max.Y-1)))
+		return distance(from, clamp(from, e.Object().Area))
 	}
-	return distance(from, to)
+	return distance(from, e.Tile())
 }
 
 func distance(a, b image.Point) int { return max(a.X-b.X, b.X-a.X) + max(a.Y-b.Y, b.Y-a.Y) }
@@ -175,16 +168,19 @@ func (e *Entity) note() {
 	}
 }
 
-// Spawn adds a monster with the health and speed given.
+// Spawn adds a monster on the nearest tile that is no wall. With no health, it cannot be hurt.
+// The origin may be zero; if not, Spawn panics unless it is neither filled nor spent.
 func (w *World) Spawn(monster int, tile image.Point, origin Origin, health int, speed float64) *Entity {
-	w.mustBeOnMap(tile)
-	e := w.add(body{Type: TypeMonster, Resource: monster, Tile: tile, Origin: origin, Traits: Traits{Health: health, MaxHealth: health}})
+	e := w.add(body{Type: TypeMonster, Resource: monster, Tile: w.config.Map.nearestOpen(tile), Origin: origin})
+	e.SetMaxHealth(health)
+	e.SetHealth(health)
 	e.SetSpeed(speed)
 	return e
 }
 
 // Hurt takes health from a living entity, announces it and runs the hooks. attacker may be nil.
 func (w *World) Hurt(victim, attacker *Entity, damage int, critical bool) {
+	w.mustOwn(victim)
 	if victim.gone || victim.Health() == 0 {
 		return
 	}
@@ -228,6 +224,8 @@ func (e *Entity) vacate() {
 
 // NearestPlayer returns the nearest living player within some steps of a tile, or nil.
 func (w *World) NearestPlayer(tile image.Point, within int) (nearest *Entity) {
+	const farthest = 1 << 30 // so that math.MaxInt does not overflow
+	within = min(within, farthest)
 	reach := image.Rectangle{tile, tile.Add(image.Pt(1, 1))}.Inset(-within).Intersect(w.config.Map.Bounds())
 	for y := reach.Min.Y / crowdSide; y*crowdSide < reach.Max.Y; y++ {
 		for x := reach.Min.X / crowdSide; x*crowdSide < reach.Max.X; x++ {

@@ -17,7 +17,7 @@ type Drop struct {
 	Reserved   time.Duration // reserved
 	HiddenFrom []*Entity     // players who never learn of it
 	Lifetime   time.Duration // 0 means that it lies there until it is taken
-	// Origin marks an item that a map object shows. It is not stored, so whoever takes it must Spend the origin.
+	// Origin marks an item that a map object shows, which may be in a wall. Whoever takes it should Spend the origin.
 	Origin Origin
 }
 
@@ -30,14 +30,16 @@ type lying struct {
 	Expires       moment  `json:"expires,omitempty"`
 }
 
-// Drop puts an item on the ground. Clients learn of it once it is saved.
+// Drop puts an item on the ground, on the nearest tile that is no wall. Clients learn of it once it is saved.
 func (w *World) Drop(d Drop) *Entity {
-	w.mustBeOnMap(d.Tile)
 	if d.Stack.Item < 1 || d.Stack.Count < 1 {
-		panic("an empty stack cannot be dropped")
+		panic("world: an empty stack cannot be dropped")
+	}
+	if m := w.config.Map; d.Origin == (Origin{}) || !d.Tile.In(m.Bounds()) {
+		d.Tile = m.nearestOpen(d.Tile)
 	}
 	l := lying{Count: d.Stack.Count}
-	if d.Owner != nil && d.Reserved > 0 {
+	if d.Owner != nil && d.Owner.player != nil && d.Reserved > 0 {
 		l.Owner, l.ReservedUntil = d.Owner.Character(), w.core.Time.add(d.Reserved)
 	}
 	for _, player := range d.HiddenFrom {
@@ -104,22 +106,3 @@ func (w *World) ageItems() {
 		w.nextItemDue = min(w.nextItemDue, l.due())
 	}
 }
-
-// Spend records that an origin has given what it had: a chest its items, a
-// monster its loot. That is saved together with whatever else changes in this
-// tick, so no crash can make it give again. A duration of 0 means for good.
-func (w *World) Spend(origin Origin, d time.Duration) {
-	w.marks[origin] = never
-	if d > 0 {
-		w.marks[origin] = w.core.Time.add(d)
-	}
-	if !w.config.Unwatched {
-		w.unsaved.marks = append(w.unsaved.marks, origin)
-	}
-	if e := w.byOrigin[origin]; e != nil && e.Type() == TypeUsable {
-		e.mustSave()
-	}
-}
-
-// Spent reports whether an origin has nothing to give now.
-func (w *World) Spent(origin Origin) bool { return w.core.Time < w.marks[origin] }

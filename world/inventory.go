@@ -20,7 +20,7 @@ func (e *Entity) Equipment(slot int) int {
 
 // Find returns the first inventory slot that holds an item, or 0.
 func (e *Entity) Find(item int) (slot int) {
-	if e.player == nil {
+	if e.player == nil || item < 1 {
 		return 0
 	}
 	return 1 + slices.IndexFunc(e.player.inventory[:], func(s Stack) bool { return s.Item == item })
@@ -97,7 +97,7 @@ func (e *Entity) Equip(slot int) Refusal {
 // Unequip puts away what is worn in an equipment slot.
 func (e *Entity) Unequip(slot int) Refusal {
 	worn := e.Equipment(slot)
-	if worn == 0 {
+	if e.gone || worn == 0 {
 		return Invalid
 	}
 	if !e.Give(Stack{worn, 1}) {

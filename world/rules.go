@@ -51,6 +51,7 @@ func (r *Rules) OnHurt(hook func(w *World, victim, attacker *Entity)) {
 }
 
 // OnDeath adds a hook for damage that the victim does not survive. killer may be nil.
+// The built-in hooks run first, so a monster has dropped its loot and is Gone.
 func (r *Rules) OnDeath(hook func(w *World, victim, killer *Entity)) {
 	r.onDeath = append(r.onDeath, hook)
 }

@@ -18,6 +18,9 @@ type Save struct {
 type unsaved struct {
 	entities []*Entity
 	marks    []Origin
+	// The last checkpoint would bring back a monster or an item that is gone,
+	// so no change to items may be stored without a newer one.
+	needsCheckpoint bool
 }
 
 // mustSave puts the entity in the next Save.
@@ -25,6 +28,15 @@ func (e *Entity) mustSave() {
 	if w := e.world; !e.waiting && !w.config.Unwatched {
 		e.waiting = true
 		w.unsaved.entities = append(w.unsaved.entities, e)
+	}
+}
+
+func (e *Entity) saveRemoval() {
+	if e.player != nil || e.Type() == TypeItem {
+		e.mustSave()
+	}
+	if w := e.world; e.player == nil && !e.stored() && !w.Spent(e.Origin()) {
+		w.unsaved.needsCheckpoint = true
 	}
 }
 
@@ -38,12 +50,13 @@ func (e *Entity) held() bool { return e.player == nil && (e.waiting || e.saving)
 // The caller must store one Save, and call Saved, before it takes the next.
 // Meanwhile the world goes on, and its changes merge into that next one.
 func (w *World) TakeSave(checkpoint bool) *Save {
+	w.mustBeOutsideRules("TakeSave")
 	u := &w.unsaved
 	if !checkpoint && len(u.entities)+len(u.marks) == 0 {
 		return nil
 	}
 	s := new(Save)
-	if checkpoint {
+	if checkpoint || u.needsCheckpoint {
 		s.Checkpoint = w.checkpoint()
 		for e := range w.Entities(TypePlayer) {
 			if e.player.stale {
@@ -73,9 +86,12 @@ func (w *World) TakeSave(checkpoint bool) *Save {
 
 // Saved tells the world that s is stored, which lets its changes out.
 func (w *World) Saved(s *Save) {
+	w.mustBeOutsideRules("Saved")
 	for _, e := range s.entities {
-		e.saving = false
-		e.note()
+		// A player's leaving was not held, so it has been told already.
+		if e.saving = false; e.player == nil || !e.gone {
+			e.note()
+		}
 	}
 }
 
@@ -88,7 +104,9 @@ func (e *Entity) groundItem() GroundItem {
 }
 
 func (w *World) listMarks(origins []Origin) (marks []Mark) {
-	slices.SortFunc(origins, func(a, b Origin) int { return cmp.Or(a.Object-b.Object, a.Index-b.Index) })
+	slices.SortFunc(origins, func(a, b Origin) int {
+		return cmp.Or(cmp.Compare(a.Object, b.Object), cmp.Compare(a.Index, b.Index))
+	})
 	for _, origin := range slices.Compact(origins) {
 		marks = append(marks, Mark{origin, int64(w.marks[origin])})
 	}

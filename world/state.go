@@ -3,6 +3,7 @@ package world
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"image"
 	"maps"
@@ -72,9 +73,12 @@ func New(config Config, state State) (*World, error) {
 	for i, c := range state.Characters {
 		characters[c.ID] = &state.Characters[i]
 	}
+	if slices.Contains(saved.Entities, nil) {
+		return nil, errors.New("an entity of the checkpoint is null")
+	}
 	slices.SortFunc(saved.Entities, func(a, b *body) int { return a.ID - b.ID })
 	for _, b := range saved.Entities {
-		if b.Type >= typeCount || b.Direction&3 != b.Direction || slices.ContainsFunc(b.Walk.Path, func(d byte) bool { return d > 3 }) {
+		if b.damaged() {
 			return nil, fmt.Errorf("entity %d of the checkpoint is damaged", b.ID)
 		}
 		w.restore(b, characters[b.Character])
@@ -82,18 +86,22 @@ func New(config Config, state State) (*World, error) {
 	return w, nil
 }
 
+// damaged is true of what no world writes, and none could run.
+func (b *body) damaged() bool {
+	return b.Type >= typeCount || b.Direction&3 != b.Direction || slices.ContainsFunc(b.Walk.Path, func(d byte) bool { return d > 3 }) ||
+		b.Type == TypeUsable && b.Origin == (Origin{}) || b.Type != TypeUsable && b.Solid
+}
+
 func (w *World) restore(b *body, c *Character) {
-	m := w.config.Map
-	fingerprint, exists := m.surveyed().prints[b.Origin.Object]
-	if b.Type == TypePlayer && c == nil || b.Origin != (Origin{}) && (!exists || fingerprint != b.Print) {
+	if b.Type == TypePlayer && c == nil || b.Origin != (Origin{}) && !w.stillPlaces(b) {
 		return
 	}
-	e := &Entity{body: *b}
-	if walks := b.Type <= TypeMonster; (walks || e.stored()) && !m.Open(e.Tile()) {
-		e.body.Walk.halt()
-		e.body.Tile = w.openTileNear(e.Tile())
-	} else if walks && (!m.Open(e.NextTile()) || !b.Walk.Wish.Goal.In(m.Bounds()) || !b.Walk.Destination.In(m.Bounds())) {
-		e.body.Walk.halt()
+	m, e := w.config.Map, &Entity{body: *b}
+	if e.walks() || e.stored() {
+		if !m.Open(e.Tile()) || !m.Open(e.NextTile()) {
+			e.body.Walk.halt()
+		}
+		e.body.Tile = m.nearestOpen(e.Tile())
 	}
 	w.insert(e)
 	if b.Type == TypePlayer {
@@ -101,13 +109,17 @@ func (w *World) restore(b *body, c *Character) {
 	}
 }
 
-func (w *World) openTileNear(tile image.Point) image.Point {
-	bounds := w.config.Map.Bounds()
-	for area := (image.Rectangle{tile, tile.Add(image.Pt(1, 1))}); ; area = area.Inset(-area.Dx()) {
-		if open, ok := w.RandomTile(area); ok || bounds.In(area) {
-			return open
-		}
+// stillPlaces is false if the origin of a checkpoint's entity has since been edited, or spent.
+func (w *World) stillPlaces(b *body) bool {
+	survey := w.config.Map.surveyed()
+	o := survey.byID[b.Origin.Object]
+	switch {
+	case o == nil || survey.prints[o.ID] != b.Print:
+		return false
+	case b.Type == TypeUsable:
+		return w.config.Rules.Usables[o.Class] != nil
 	}
+	return !w.Spent(b.Origin)
 }
 
 func (w *World) checkpoint() json.RawMessage {

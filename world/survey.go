@@ -56,14 +56,31 @@ func (m *Map) findRegions() []int32 {
 // connected is false if walls part two tiles, so that no search is spent on them.
 func (m *Map) connected(from, to image.Point) bool {
 	regions := m.surveyed().regions
-	return regions[m.index(from)] == regions[m.index(to)] || !m.Open(from)
+	return regions[m.index(from)] == regions[m.index(to)]
+}
+
+// nearestOpen keeps walkers and stored items out of walls, whatever a rule or an edit of the map does.
+func (m *Map) nearestOpen(tile image.Point) image.Point {
+	tile = clamp(tile, m.Bounds())
+	for away := range m.Width + m.Height {
+		for dx := -away; dx <= away; dx++ {
+			dy := away - max(dx, -dx)
+			for _, offset := range [...]image.Point{{dx, -dy}, {dx, dy}} {
+				if m.Open(tile.Add(offset)) {
+					return tile.Add(offset)
+				}
+			}
+		}
+	}
+	return tile
+}
+
+func clamp(tile image.Point, area image.Rectangle) image.Point {
+	return image.Pt(max(area.Min.X, min(tile.X, area.Max.X-1)), max(area.Min.Y, min(tile.Y, area.Max.Y-1)))
 }
 
 // OfClass lists the objects of one class. The caller must not change the list.
 func (m *Map) OfClass(class string) []*Object { return m.surveyed().byClass[class] }
-
-// Placed returns the entity that came from an origin, or nil.
-func (w *World) Placed(origin Origin) *Entity { return w.byOrigin[origin] }
 
 // RandomTile picks an open tile in an area. It reports false if there is none.
 func (w *World) RandomTile(area image.Rectangle) (image.Point, bool) {
@@ -104,5 +121,5 @@ func (w *World) SpawnTile(name string) image.Point {
 		}
 	}
 	tile, _ := w.RandomTile(m.Bounds())
-	return tile
+	return m.nearestOpen(tile) // shut doors may cover all that is open
 }

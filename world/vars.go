@@ -1,6 +1,7 @@
 package world
 
 import (
+	"bytes"
 	"encoding/json"
 	"strconv"
 	"time"
@@ -10,9 +11,11 @@ import (
 //
 //	const mana = world.Var[int]("mana")
 //
-// A player's are saved with its character, and the others' with the room. One
-// that is named in entity.exports is sent to clients. T is anything that
-// encoding/json takes; int, bool and time.Time allocate nothing.
+// A player's are saved with its character, and the others' with the room; a
+// dropped item keeps only those that it got in the tick of its drop. One that is
+// named in entity.exports is sent to clients. T is anything that encoding/json
+// takes; int, bool and time.Time allocate nothing. A json.RawMessage is lent,
+// and must be neither changed nor kept.
 type Var[T any] string
 
 // Holder is an *Entity or a *World.
@@ -41,24 +44,21 @@ func (v Var[T]) Get(h Holder) (value T) {
 		*into = string(raw) == "1"
 	case *time.Time:
 		if micros, _ := strconv.ParseInt(string(raw), 10, 64); micros != 0 {
-			*into = time.UnixMicro(micros)
+			*into = time.UnixMicro(micros).UTC()
 		}
 	case *json.RawMessage:
 		*into = raw
 	default:
 		var decoded T
-		_ = json.Unmarshal(raw, &decoded)
-		return decoded
+		if json.Unmarshal(raw, &decoded) == nil {
+			return decoded
+		}
 	}
 	return value
 }
 
 // Set stores a copy of value. It panics if JSON cannot hold it.
 func (v Var[T]) Set(h Holder, value T) {
-	vars := h.vars()
-	if *vars == nil {
-		*vars = Vars{}
-	}
 	var number int64
 	switch from := any(&value).(type) {
 	case *int:
@@ -76,12 +76,22 @@ func (v Var[T]) Set(h Holder, value T) {
 		if err != nil {
 			panic(err)
 		}
-		(*vars)[string(v)] = raw
-		h.traitChanged()
+		setVar(h, string(v), raw)
 		return
 	}
-	(*vars)[string(v)] = strconv.AppendInt((*vars)[string(v)][:0], number, 10)
-	h.traitChanged()
+	var digits [20]byte
+	setVar(h, string(v), strconv.AppendInt(digits[:0], number, 10))
+}
+
+func setVar(h Holder, name string, raw []byte) {
+	vars := h.vars()
+	if *vars == nil {
+		*vars = Vars{}
+	}
+	if old := (*vars)[name]; !bytes.Equal(old, raw) {
+		(*vars)[name] = append(old[:0], raw...)
+		h.traitChanged()
+	}
 }
 
 func (v Vars) clone() Vars {

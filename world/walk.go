@@ -2,7 +2,6 @@ package world
 
 import (
 	"cmp"
-	"fmt"
 	"image"
 	"slices"
 	"time"
@@ -18,11 +17,15 @@ const (
 	waitPerTile     = 10 * time.Microsecond
 )
 
+// The bounds of a speed other than 0, in tiles a second.
+const slowest, fastest = 0.001, 1000
+
 type walk struct {
 	Going       bool        `json:"going,omitempty"`
 	Destination image.Point `json:"destination,omitzero"`
-	Path        []byte      `json:"path,omitempty"`    // directions, last first
-	Arrives     moment      `json:"arrives,omitempty"` // when the step under way ends; 0 if there is none
+	Path        []byte      `json:"path,omitempty"`     // directions, last first
+	Arrives     moment      `json:"arrives,omitempty"`  // when the step under way ends; 0 if there is none
+	Sequence    int         `json:"sequence,omitempty"` // of the input that it answers
 	Wish        wish        `json:"wish,omitzero"`
 	RestUntil   moment      `json:"restUntil,omitempty"` // no long search before then
 }
@@ -61,15 +64,17 @@ func (e *Entity) WalkTo(goal image.Point) Refusal {
 	if reason := e.canReach(goal); reason != OK {
 		return reason
 	}
-	if k.Going && k.Destination == goal {
-		k.Wish = wish{}
-		return OK
-	}
-	if k.Wish.Made == 0 || k.Wish.Goal != goal {
-		k.Wish = wish{Made: max(1, w.core.Time), Goal: goal}
-	}
+	sequence := 0
 	if w.input != nil && w.input.Character == e.Character() {
-		k.Wish.Sequence = w.input.Sequence
+		sequence = w.input.Sequence
+	}
+	switch {
+	case k.Going && k.Destination == goal:
+		k.Wish, k.Sequence = wish{}, sequence
+	case k.Wish.Made != 0 && k.Wish.Goal == goal:
+		k.Wish.Sequence = sequence // and it keeps its place in the queue
+	default:
+		k.Wish = wish{Made: max(1, w.core.Time), Goal: goal, Sequence: sequence}
 	}
 	return OK
 }
@@ -77,10 +82,7 @@ func (e *Entity) WalkTo(goal image.Point) Refusal {
 // Approach sends a player or a monster to a tile next to a goal nearby. It
 // searches at once and never far, so it suits a chase.
 func (e *Entity) Approach(goal image.Point) Refusal {
-	reason := e.canReach(goal)
-	if reason == OK {
-		_, reason = e.findPath(goal, shortSearch)
-	}
+	_, reason := e.findPath(wish{Goal: goal}, shortSearch)
 	if k := &e.body.Walk; reason == OK && len(k.Path) > 0 {
 		k.Destination = goal.Sub(steps[k.Path[0]])
 		k.Path = slices.Delete(k.Path, 0, 1)
@@ -90,26 +92,22 @@ func (e *Entity) Approach(goal image.Point) Refusal {
 
 // Stop ends a walk once the step under way has ended.
 func (e *Entity) Stop() {
-	if k := &e.body.Walk; k.Going || k.Wish.Made != 0 {
-		k.Path, k.Wish, k.Destination = k.Path[:0], wish{}, e.NextTile()
+	k := &e.body.Walk
+	if k.Wish = (wish{}); k.Going {
+		k.Path, k.Destination = k.Path[:0], e.NextTile()
 		e.note()
 	}
 }
 
-// Teleport puts a player or a monster on a tile at once, and ends its walk.
+// Teleport puts a player or a monster on a tile, or the nearest that is no wall, and ends its walk.
 func (e *Entity) Teleport(tile image.Point) {
-	e.world.mustBeOnMap(tile)
-	if !e.gone && e.Type() <= TypeMonster {
+	if e.walks() {
 		e.body.Walk.halt()
-		e.setTile(tile)
+		e.setTile(e.world.config.Map.nearestOpen(tile))
 	}
 }
 
-func (w *World) mustBeOnMap(tile image.Point) {
-	if !tile.In(w.config.Map.Bounds()) {
-		panic(fmt.Sprintf("tile %v is outside the map %s", tile, w.config.Map.Name))
-	}
-}
+func (e *Entity) walks() bool { return !e.gone && (e.Type() == TypePlayer || e.Type() == TypeMonster) }
 
 func (e *Entity) setTile(tile image.Point) {
 	if e.Tile().Div(crowdSide) != tile.Div(crowdSide) {
@@ -123,6 +121,8 @@ func (e *Entity) setTile(tile image.Point) {
 func (e *Entity) canReach(goal image.Point) Refusal {
 	m := e.world.config.Map
 	switch {
+	case !e.walks():
+		return Invalid
 	case !goal.In(m.Bounds()):
 		return OutOfRange
 	case !e.world.Open(goal) || e.Speed() == 0:
@@ -136,10 +136,14 @@ func (e *Entity) canReach(goal image.Point) Refusal {
 // Open reports whether a tile can be walked on now.
 func (w *World) Open(tile image.Point) bool { return w.paths.open(tile) }
 
-func (e *Entity) findPath(goal image.Point, limit int) (visited int, reason Refusal) {
+func (e *Entity) findPath(to wish, limit int) (visited int, reason Refusal) {
+	// A door may have shut on the goal since the wish, and a search for that would flood the map.
+	if reason = e.canReach(to.Goal); reason != OK {
+		return 0, reason
+	}
 	k := &e.body.Walk
-	if k.Path, visited, reason = e.world.paths.search(k.Path, e.NextTile(), goal, limit); reason == OK {
-		k.Going, k.Destination, k.Wish = true, goal, wish{}
+	if k.Path, visited, reason = e.world.paths.search(k.Path, e.NextTile(), to.Goal, limit); reason == OK {
+		k.Going, k.Destination, k.Sequence, k.Wish = true, to.Goal, to.Sequence, wish{}
 		e.note()
 	}
 	return visited, reason
@@ -147,7 +151,7 @@ func (e *Entity) findPath(goal image.Point, limit int) (visited int, reason Refu
 
 // route finds paths for the wishes, within the limits.
 func (w *World) route() {
-	giveUp := func(e *Entity, reason Refusal) {
+	settle := func(e *Entity, reason Refusal) {
 		w.refuse(e, e.body.Walk.Wish.Sequence, reason)
 		e.body.Walk.Wish = wish{}
 	}
@@ -156,10 +160,10 @@ func (w *World) route() {
 		for e := range w.Entities(walkers) {
 			k := &e.body.Walk
 			if k.Wish.Made != 0 && !k.Wish.Long {
-				if _, reason := e.findPath(k.Wish.Goal, shortSearch); reason == OutOfRange {
+				if visited, reason := e.findPath(k.Wish, shortSearch); visited > 0 && reason == OutOfRange {
 					k.Wish.Long = true
 				} else {
-					giveUp(e, reason)
+					settle(e, reason)
 				}
 			}
 			if k.Wish.Long && w.core.Time >= k.RestUntil {
@@ -172,10 +176,10 @@ func (w *World) route() {
 	})
 	for spent := 0; len(queue) > 0 && spent < longSearchesCap; queue = queue[1:] {
 		e := queue[0]
-		visited, reason := e.findPath(e.body.Walk.Wish.Goal, longSearch)
+		visited, reason := e.findPath(e.body.Walk.Wish, longSearch)
 		spent += visited
 		e.body.Walk.RestUntil = w.core.Time.add(time.Duration(visited) * waitPerTile)
-		giveUp(e, reason)
+		settle(e, reason)
 	}
 }
 
@@ -208,10 +212,10 @@ func (e *Entity) advance(previousTick moment) {
 			return
 		}
 		if k.Wish.Made == 0 { // a door has shut: look for another way
-			k.Wish = wish{Made: w.core.Time, Goal: k.Destination}
+			k.Wish = wish{Made: w.core.Time, Goal: k.Destination, Sequence: k.Sequence}
 		}
 	}
-	k.Going, k.Destination, k.Path = false, image.Point{}, k.Path[:0]
+	*k = walk{Path: k.Path[:0], Wish: k.Wish, RestUntil: k.RestUntil}
 }
 
-func (e *Entity) stepTime() moment { return moment(1e6 / max(e.Speed(), 0.001)) }
+func (e *Entity) stepTime() moment { return moment(1e6 / max(e.Speed(), slowest)) }

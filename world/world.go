@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"image"
 	"iter"
-	"runtime/debug"
 	"slices"
 	"time"
 )
@@ -50,6 +49,8 @@ type World struct {
 
 	paths   pathfinder
 	input   *Input // the one being handled
+	depth   int    // of the rules that are running, one inside another
+	runaway bool   // they went too deep, and are being unwound
 	changes Changes
 	unsaved unsaved
 }
@@ -69,7 +70,8 @@ type moment int64
 
 func (m moment) add(d time.Duration) moment { return m + moment(d.Microseconds()) }
 
-// Turn is all that reaches a world from outside in one tick.
+// Turn is all that reaches a world from outside in one tick. A character that
+// has left must not join again until the Save that lists it in Left is stored.
 type Turn struct {
 	Now        time.Time   `json:"now"`
 	CannotSave bool        `json:"cannotSave,omitempty"`
@@ -112,6 +114,7 @@ type Refused struct {
 
 // Step runs one tick. A rule that panics is cut short and reported in Changes, and the tick goes on.
 func (w *World) Step(turn Turn) {
+	w.mustBeOutsideRules("Step")
 	previous := w.core.Time
 	w.core.TickCount++
 	w.core.Time = max(w.core.Time, moment(turn.Now.UnixMicro()))
@@ -152,6 +155,7 @@ func (w *World) Step(turn Turn) {
 
 // TakeChanges returns the changes and forgets them. They are valid until the world is next used.
 func (w *World) TakeChanges() Changes {
+	w.mustBeOutsideRules("TakeChanges")
 	c := w.changes
 	for _, e := range c.Entities {
 		e.noted = false
@@ -195,36 +199,29 @@ func (w *World) refuse(e *Entity, sequence int, reason Refusal) {
 	}
 }
 
-func (w *World) guard(rule func()) {
-	defer func() {
-		// One stack a tick tells the story; a thousand monsters' would take the tick.
-		if cause := recover(); cause != nil && !w.config.Unwatched && len(w.changes.Panics) == 0 {
-			w.changes.Panics = append(w.changes.Panics, fmt.Errorf("%v\n%s", cause, debug.Stack()))
-		}
-	}()
-	rule()
-}
-
-// Map returns the ground.
+// Map returns the ground. Other rooms share it, so the caller must not change it.
 func (w *World) Map() *Map { return w.config.Map }
 
 // Instance tells which instance of its map this is, from 1.
 func (w *World) Instance() int { return w.config.Instance }
 
-// Resources returns the game's records.
+// Resources returns the game's records. The caller must not change them.
 func (w *World) Resources() *Resources { return w.config.Resources }
 
 // Tick returns the number of steps so far.
 func (w *World) Tick() int { return w.core.TickCount }
 
-// Now returns the time of this tick.
-func (w *World) Now() time.Time { return time.UnixMicro(int64(w.core.Time)) }
+// Now returns the time of this tick, in UTC so that every machine reads the same hour from it.
+func (w *World) Now() time.Time { return time.UnixMicro(int64(w.core.Time)).UTC() }
 
 // CanSave is false while the database is failing. Inputs that change items should then be refused as Unavailable.
 func (w *World) CanSave() bool { return !w.cannotSave }
 
-// Random returns a number from 0 up to, but not including, n.
+// Random returns a number from 0 up to, but not including, n. It panics if there is none.
 func (w *World) Random(n int) int {
+	if n < 1 {
+		panic(fmt.Sprintf("world: Random(%d) has nothing to choose from", n))
+	}
 	// SplitMix64, written out because a recording must replay on every later Go.
 	w.core.Chance += 0x9e3779b97f4a7c15
 	z := w.core.Chance
@@ -258,11 +255,12 @@ func (w *World) Entities(t Type) iter.Seq[*Entity] {
 }
 
 func (w *World) add(b body) *Entity {
-	w.core.LastID++
-	b.ID = w.core.LastID
 	if b.Origin != (Origin{}) {
+		w.mustBeFree(b.Origin, b.Type)
 		b.Print = w.config.Map.surveyed().prints[b.Origin.Object]
 	}
+	w.core.LastID++
+	b.ID = w.core.LastID
 	return w.insert(&Entity{body: b})
 }
 
@@ -280,28 +278,22 @@ func (w *World) insert(e *Entity) *Entity {
 
 // Remove takes an entity out of the world. A player is saved, and comes back if it is still connected.
 func (w *World) Remove(e *Entity) {
-	if e.gone {
+	w.mustOwn(e)
+	if e.gone || e.player != nil && e.player.leaving {
 		return
 	}
-	if e.player != nil && !e.player.leaving {
+	if e.player != nil {
 		e.player.leaving = true
 		for _, hook := range w.config.Rules.onLeave {
 			w.guard(func() { hook(w, e) })
 		}
-		if e.gone { // a hook sent it elsewhere
-			return
-		}
+		delete(w.byCharacter, e.Character())
 	}
 	e.vacate()
 	e.gone, w.someGone = true, true
 	delete(w.byID, e.ID())
-	delete(w.byCharacter, e.Character())
-	if w.byOrigin[e.Origin()] == e {
-		delete(w.byOrigin, e.Origin())
-	}
-	if e.player != nil || e.Type() == TypeItem {
-		e.mustSave()
-	}
+	delete(w.byOrigin, e.Origin())
+	e.saveRemoval()
 	e.note()
 }
 

@@ -67,13 +67,12 @@ func saved(next input) input {
 }
 
 // target finds the entity that an input names, if it is of the right type and within reach.
+// One that is kept from the player is refused as one that does not exist, or trying ids would find it.
 func target(w *world.World, player *world.Entity, v world.Value, want world.Type) (*world.Entity, world.Refusal) {
 	id, ok := v.Int()
 	switch e := w.Entity(id); {
-	case !ok || e == nil || e.Type() != want:
+	case !ok || e == nil || e.Type() != want || !e.VisibleTo(player.Character()):
 		return nil, world.Invalid
-	case !e.VisibleTo(player.Character()):
-		return nil, world.NotYours
 	case e.Distance(player.Tile()) > reach:
 		return nil, world.OutOfRange
 	default:
@@ -87,6 +86,16 @@ func begin(w *world.World, e *world.Entity, readyAt world.Var[time.Time], cooldo
 		return false
 	}
 	readyAt.Set(e, w.Now().Add(cooldown))
+	return true
+}
+
+// pace allows something a burst of times at once, and then once in each interval.
+func pace(w *world.World, e *world.Entity, paidUntil world.Var[time.Time], burst int, interval time.Duration) bool {
+	owed := max(0, paidUntil.Get(e).Sub(w.Now())) + interval
+	if owed > time.Duration(burst)*interval {
+		return false
+	}
+	paidUntil.Set(e, w.Now().Add(owed))
 	return true
 }
 

@@ -22,6 +22,9 @@ func attack(w *world.World, player *world.Entity, v world.Value) world.Refusal {
 	if reason != world.OK {
 		return reason
 	}
+	if monster.Health() == 0 {
+		return world.Invalid
+	}
 	if !begin(w, player, attackAt, attackCooldown) {
 		return world.Cooldown
 	}
@@ -34,7 +37,7 @@ func useAbility(w *world.World, player *world.Entity, v world.Value) world.Refus
 	id, at := pair.X, w.Entity(pair.Y)
 	record, known := w.Resources().Abilities[id]
 	ability := record.Fields
-	if !ok || !known || at == nil || at.Health() == 0 {
+	if !ok || !known || at == nil || at.Health() == 0 || !at.VisibleTo(player.Character()) {
 		return world.Invalid
 	}
 	hurts, heals := ability.Damage > 0 && at.Type() == world.TypeMonster, ability.Heal > 0 && at.Type() == world.TypePlayer

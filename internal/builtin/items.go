@@ -50,7 +50,7 @@ func useItem(w *world.World, player *world.Entity, v world.Value) world.Refusal 
 	slot, ok := v.Int()
 	item := player.Inventory(slot).Item
 	amount := w.Resources().Items[item].Fields.Heal
-	if !ok || amount == 0 {
+	if !ok || amount <= 0 {
 		return world.Invalid
 	}
 	player.Take(slot, 1)
@@ -65,11 +65,7 @@ func stocked(w *world.World, o *world.Object) bool {
 }
 
 func stockItem(w *world.World, o *world.Object) {
-	origin := world.Origin{Object: o.ID}
-	switch item := w.Placed(origin); {
-	case item == nil && stocked(w, o):
+	if origin := (world.Origin{Object: o.ID}); w.Placed(origin) == nil && stocked(w, o) {
 		w.Drop(world.Drop{Stack: o.Stacks[0], Tile: o.Area.Min, Origin: origin})
-	case item != nil && !stocked(w, o): // it was taken after the checkpoint
-		w.Remove(item)
 	}
 }

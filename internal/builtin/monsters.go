@@ -30,15 +30,13 @@ func stockMonsters(w *world.World, o *world.Object) {
 	kind := record.Fields
 	for i := range max(1, int(number(o, "count"))) {
 		origin := world.Origin{Object: o.ID, Index: i}
-		switch monster := w.Placed(origin); {
-		case monster != nil && w.Spent(origin): // it died after the checkpoint
-			w.Remove(monster)
-		case monster == nil && !w.Spent(origin):
-			if tile, ok := w.RandomTile(o.Area); ok {
-				monster = w.Spawn(o.Monster, tile, origin, cmp.Or(kind.Health, 10), cmp.Or(kind.Speed, 2))
-				// Out of step with each other, so that no tick has to run them all.
-				thinkAt.Set(monster, w.Now().Add(time.Duration(w.Random(int(thinkEvery)))))
-			}
+		if w.Placed(origin) != nil || w.Spent(origin) {
+			continue
+		}
+		if tile, ok := w.RandomTile(o.Area); ok {
+			monster := w.Spawn(o.Monster, tile, origin, cmp.Or(kind.Health, 10), cmp.Or(kind.Speed, 2))
+			// Out of step with each other, so that no tick has to run them all.
+			thinkAt.Set(monster, w.Now().Add(time.Duration(w.Random(int(thinkEvery)))))
 		}
 	}
 }
@@ -91,11 +89,12 @@ func wander(w *world.World, monster *world.Entity, home image.Rectangle) {
 	if home.Size() == image.Pt(1, 1) {
 		home = around(home.Min, wanderRadius)
 	}
-	if monster.Tile().In(home) {
-		home = home.Intersect(around(monster.Tile(), wanderRadius))
-	}
-	if tile, ok := w.RandomTile(home); ok {
-		monster.WalkTo(tile)
+	if !monster.Tile().In(home) {
+		if tile, ok := w.RandomTile(home); ok {
+			monster.WalkTo(tile)
+		}
+	} else if tile, ok := w.RandomTile(home.Intersect(around(monster.Tile(), wanderRadius))); ok {
+		monster.Approach(tile) // a stroll is not worth a long search
 	}
 }
 

@@ -52,14 +52,9 @@ func chat(w *world.World, player *world.Entity, v world.Value) world.Refusal {
 	if !ok || strings.TrimSpace(text) == "" || utf8.RuneCountInString(text) > maxChat {
 		return world.Invalid
 	}
-	paid := chatPaid.Get(player)
-	if paid.Before(w.Now()) {
-		paid = w.Now()
-	}
-	if paid.Sub(w.Now()) >= chatBurst*chatEvery {
+	if !pace(w, player, chatPaid, chatBurst, chatEvery) {
 		return world.TooFast
 	}
-	chatPaid.Set(player, paid.Add(chatEvery))
 	w.Announce(world.Event{Kind: "chat", Tile: player.Tile(), Source: player.ID(), Text: text})
 	return world.OK
 }
@@ -94,7 +89,7 @@ func fellPlayer(w *world.World, victim, _ *world.Entity) {
 
 func respawnPlayers(w *world.World) {
 	for player := range w.Entities(world.TypePlayer) {
-		if player.Health() == 0 && !w.Now().Before(respawnAt.Get(player)) {
+		if player.Health() == 0 && player.MaxHealth() > 0 && !w.Now().Before(respawnAt.Get(player)) {
 			player.Teleport(w.SpawnTile(""))
 			player.SetHealth(player.MaxHealth())
 			player.SetState(0)

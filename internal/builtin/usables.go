@@ -1,12 +1,21 @@
 package builtin
 
-import "github.com/tilewire/tilewire/world"
+import (
+	"time"
+
+	"github.com/tilewire/tilewire/world"
+)
 
 const (
 	stateShut = 0
 	stateOpen = 1
 
-	hung world.Var[bool] = "tilewire.hung"
+	// Shutting a door looks at every walker in the room, so one player may not do it without end.
+	doorEvery = 50 * time.Millisecond
+	doorBurst = 20
+
+	hung     world.Var[bool]      = "tilewire.hung"
+	doorPaid world.Var[time.Time] = "tilewire.doorPaid"
 )
 
 func use(r *world.Rules) input {
@@ -46,6 +55,9 @@ func useDoor(w *world.World, door, player *world.Entity) world.Refusal {
 	o, isOpen := door.Object(), door.State() == stateOpen
 	if !unlocks(player, o) {
 		return world.NotYours
+	}
+	if !pace(w, player, doorPaid, doorBurst, doorEvery) {
+		return world.TooFast
 	}
 	if isOpen && inDoorway(w, o) {
 		return world.Blocked
