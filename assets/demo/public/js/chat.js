@@ -18,7 +18,11 @@ export function showChat(client) {
     input.blur();
   };
   client.on("event", ({ kind, source, text }) => kind === "chat" && addLine(client.entities.get(source)?.name ?? "Someone", text));
-  addLine("Open the chest, then wear the sword from your bag.");
+  const stopWaiting = client.on("update", () => {
+    stopWaiting();
+    const isNewcomer = client.map?.name === "brookvale" && client.inventory.size + client.equipment.size === 0;
+    if (isNewcomer) addLine("Open the chest, then wear the sword from your bag.");
+  });
 }
 
 /** Each part is isolated, so that right-to-left text cannot rearrange the line. @param {string[]} parts */

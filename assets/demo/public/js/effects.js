@@ -60,7 +60,7 @@ export class Effects {
       const colour = target.type === "player" ? "#ff7a6b" : "#fffaf0";
       this.#float(target, isCritical ? `${damage}!` : `${damage}`, isCritical ? "#ffd666" : colour, isCritical ? 10 : 7);
     } else if (kind === "heal") {
-      this.#float(target, `+${damage}`, "#9bf08a", 7);
+      if (damage) this.#float(target, `+${damage}`, "#9bf08a", 7);
       this.#burst(target, "#b9f79b");
     } else if (kind === "death") {
       this.#burst(target, "#fffaf0");
@@ -72,8 +72,9 @@ export class Effects {
   /** @param {tilewire.Entity} entity @param {string} text @param {string} colour @param {number} size */
   #float(entity, text, colour, size) {
     const { x, y } = this.#above(entity);
+    const start = y - (entity.type === "player" ? 12 : 5); // above the name and the health bar
     const drift = Math.random() * 16 - 8;
-    this.#run(900, (pen, progress) => drawText(pen, text, x + drift * progress, y - 2 - Math.sqrt(progress) * 14, colour, size));
+    this.#run(900, (pen, progress) => drawText(pen, text, x + drift * progress, start - Math.sqrt(progress) * 12, colour, size));
   }
 
   /** @param {tilewire.Entity} entity @param {string} colour */

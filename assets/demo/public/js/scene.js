@@ -3,7 +3,7 @@ import { penOf } from "./dom.js";
 import { Effects } from "./effects.js";
 import { drawFigure, feetOn, heightOf } from "./figures.js";
 import { Ground } from "./ground.js";
-import { drawBar, drawText } from "./labels.js";
+import { drawBar, drawName, drawText } from "./labels.js";
 import { drawLighting } from "./lighting.js";
 import { Minimap } from "./minimap.js";
 
@@ -130,7 +130,7 @@ export class Scene {
       y -= 4;
     }
     if (type === "player") {
-      drawText(this.#pen, entity.name, feet.x, y - 1, entity === self ? "#ffd666" : "#fffaf0");
+      drawName(this.#pen, entity.name, feet.x, y - 1, entity === self ? "#ffd666" : "#fffaf0");
     } else if (noticed && type !== "usable") {
       drawText(this.#pen, (type === "item" ? resources.items : resources.monsters)[resource]?.name ?? "", feet.x, y - 1, "#fffaf0", 4);
     }
