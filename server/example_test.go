@@ -114,9 +114,9 @@ func ExampleServer_NewLoop() {
 		score := 0 // only this loop touches it
 		tick := loop.Every(time.Second, func() { io.To(pair[0].ID(), pair[1].ID()).Emit("score", score) })
 		for _, player := range pair {
-			player.MoveTo(loop)
 			player.On("goal", func() { score++ })
 			player.OnDisconnect(func(server.Reason) { tick.Stop() })
+			player.MoveTo(loop)
 		}
 	})
 }

@@ -114,7 +114,8 @@ func (s *Socket) Header() http.Header { return s.conn.session.Header }
 func (s *Socket) Address() string { return s.conn.session.Address }
 
 // MoveTo makes the socket's handlers run on another loop, from the next event
-// on and still in order. Call it on the socket's present loop.
+// on and still in order. Call it on the socket's present loop, and last: the
+// other loop may run the next handler at once.
 func (s *Socket) MoveTo(loop *Loop) { s.loop.Store(loop) }
 
 // Emit sends an event, whose name is a string or a number. It never blocks. An

@@ -1,33 +1,32 @@
 // Each ported game, driven by the client library that its page uses.
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import io48 from "socket.io-client";
 import io17 from "socket.io-client-1";
 import io20 from "socket.io-client-2.0";
 import io23 from "socket.io-client-2.3";
 import io44 from "socket.io-client-4.4";
-import { build, connect, root, scratch, serve } from "./support/server-process.mjs";
+import { connect, serve } from "./support/server-process.mjs";
+import { ROOT, build, folder } from "./support/tilewire.mjs";
+import { until } from "./support/wait.mjs";
 
 const timeout = 300_000;
 
 /** Starts a port on a made-up game folder, with `library` installed as its socket.io-client. */
 async function start(t, name, library, files) {
-  const folder = scratch();
-  for (const [file, content] of Object.entries(files)) {
-    mkdirSync(path.dirname(path.join(folder, file)), { recursive: true });
-    writeFileSync(path.join(folder, file), content);
-  }
-  mkdirSync(path.join(folder, "node_modules"));
-  symlinkSync(path.join(root, "node_modules", library), path.join(folder, "node_modules", "socket.io-client"));
-  const server = await serve(build(`./examples/${name}`), ["-listen", "localhost:0", "-client", folder]);
-  t.after(() => server.stop());
+  const game = folder(files);
+  mkdirSync(path.join(game, "node_modules"));
+  symlinkSync(path.join(ROOT, "node_modules", library), path.join(game, "node_modules", "socket.io-client"));
+  const server = await serve(build(`./examples/${name}`), ["-listen", "localhost:0", "-client", game]);
+  t.after(() => server.stop("SIGKILL"));
   const get = async (route) => (await fetch(server.url + route)).text();
   assert.equal(await get("/"), "the page");
   return { url: server.url, get };
 }
 
-const bundle = (library) => readFileSync(path.join(root, "node_modules", library, "dist", "socket.io.js"), "utf8");
+const bundle = (library) => readFileSync(path.join(ROOT, "node_modules", library, "dist", "socket.io.js"), "utf8");
 
 test("basic-mmo with client 1.7", { timeout }, async (t) => {
   const { url, get } = await start(t, "basic-mmo", "socket.io-client-1", { "index.html": "the page" });
@@ -71,14 +70,14 @@ test("io-game with client 4.4", { timeout }, async (t) => {
   const { url, get } = await start(t, "io-game", "socket.io-client-4.4", { "dist/index.html": "the page", "public/assets/ship.svg": "a ship" });
   assert.equal(await get("/assets/ship.svg"), "a ship");
   const [ada, bob] = [connect(t, io44, url), connect(t, io44, url)];
-  const until = async (wanted) => {
+  const untilUpdate = async (wanted) => {
     for (;;) {
       const [update] = await ada.next("update");
       if (wanted(update)) return update;
     }
   };
   ada.emit("join_game", 'Ada "🚀"');
-  const alone = await until((update) => update.bullets.length > 0);
+  const alone = await untilUpdate((update) => update.bullets.length > 0);
   assert.deepEqual(Object.keys(alone), ["t", "me", "others", "bullets", "leaderboard"]);
   assert.deepEqual(Object.keys(alone.bullets[0]), ["id", "x", "y"]);
   assert.deepEqual([alone.me.id, alone.me.hp, alone.others, alone.leaderboard[0].username], [ada.id, 100, [], 'Ada "🚀"']);
@@ -86,10 +85,10 @@ test("io-game with client 4.4", { timeout }, async (t) => {
   // Flying to the same corner brings them into sight. Whoever is shot down returns.
   const fly = (socket, name) => socket.emit("join_game", name).emit("input", -0.75);
   for (const [socket, name] of [[ada, "Ada"], [bob, "Bob"]]) fly(socket, name).on("dead", () => fly(socket, name));
-  const together = await until((update) => update.others[0]?.direction === -0.75);
+  const together = await untilUpdate((update) => update.others[0]?.direction === -0.75);
   assert.equal(together.others[0].id, bob.id);
   bob.close();
-  await until((update) => update.leaderboard.length === 1);
+  await untilUpdate((update) => update.leaderboard.length === 1);
 });
 
 test("bomber with client 2.0", { timeout }, async (t) => {
@@ -125,4 +124,22 @@ test("bomber with client 2.0", { timeout }, async (t) => {
 
   ada.emit("leave game");
   assert.deepEqual(await ada.ask("enter lobby"), [[]], "a player returns to the lobby's loop");
+});
+
+test("delta-rows with the client of the porting guide", { timeout }, async (t) => {
+  const [, guide] = readFileSync(path.join(ROOT, "docs/porting.md"), "utf8").match(/^```js\n(const FIELDS.*?)^```/ms);
+  const mirror = new Function("socket", `${guide}; return ships;`);
+  const server = await serve(build("./examples/delta-rows"), ["-listen", "localhost:0"]);
+  t.after(() => server.stop("SIGKILL"));
+  const ada = connect(t, io48, server.url, { query: { name: "Ada" } });
+  assert.deepEqual([await ada.next("ships"), await ada.next("ships")], [[{}], [{ rows: [[1, "001", "Ada"]] }]]);
+  ada.emit("move", 1.26, 0);
+  assert.deepEqual(await ada.next("ships"), [{ rows: [[1, "1", 1.3]] }]);
+
+  const ships = mirror(connect(t, io48, server.url, { query: { name: "Bob" } }));
+  ada.emit("move", 1.26, -4);
+  await until(() => ships.size === 2 && ships.get(1).y);
+  assert.deepEqual([...ships.values()], [{ x: 1.3, y: -4, name: "Ada" }, { x: 0, y: 0, name: "Bob" }]);
+  ada.close();
+  await until(() => !ships.has(1));
 });

@@ -5,7 +5,8 @@ import io4 from "socket.io-client";
 import io1 from "socket.io-client-1";
 import io2 from "socket.io-client-2";
 import io3 from "socket.io-client-3";
-import { build, connect, serve } from "./support/server-process.mjs";
+import { connect, serve } from "./support/server-process.mjs";
+import { build } from "./support/tilewire.mjs";
 
 const program = build("./server/internal/echo");
 const text = "žluťoučký 游戏 🎮 Ã© \u2028";
@@ -16,7 +17,7 @@ for (const [major, io] of [[1, io1], [2, io2], [3, io3], [4, io4]]) {
   describe(`client ${major}.x`, { timeout: 120_000 }, () => {
     let server;
     before(async () => (server = await serve(program, major === 1 ? ["-latin1"] : [])));
-    after(() => server.stop());
+    after(() => server.stop("SIGKILL"));
 
     for (const [route, transports] of Object.entries(routes)) {
       const open = (t, namespace = "", options = {}) => connect(t, io, server.url + namespace, { transports, ...options });
@@ -81,6 +82,6 @@ test("SIGTERM closes only the transports, and the program ends well", { timeout:
   t.after(() => server.stop());
   const sockets = Object.values(routes).map((transports) => connect(t, io4, server.url, { transports }));
   await Promise.all(sockets.map((socket) => socket.next("auth")));
-  assert.equal(await server.stop("SIGTERM"), 0);
+  assert.equal(await server.stop(), 0);
   for (const socket of sockets) assert.match((await socket.next("(disconnect)"))[0], /^transport (close|error)$/);
 });

@@ -9,7 +9,8 @@ import { Emitter } from "@socket.io/redis-emitter";
 import { createClient } from "redis";
 import { Server } from "socket.io";
 import io from "socket.io-client";
-import { build, connect, run, scratch, serve } from "./support/server-process.mjs";
+import { connect, serve } from "./support/server-process.mjs";
+import { build, folder, start } from "./support/tilewire.mjs";
 
 const program = build("./server/internal/echo");
 const bytes = Buffer.from([0, 255]);
@@ -17,20 +18,20 @@ const timeout = 120_000;
 
 /** Starts Redis on a socket file, which no other test can take while it restarts. */
 async function startRedis(t, file) {
-  const redis = run("redis-server", ["--port", "0", "--unixsocket", file, "--save", "", "--dir", path.dirname(file)]);
+  const redis = start("redis-server", ["--port", "0", "--unixsocket", file, "--save", "", "--dir", path.dirname(file)]);
   t.after(() => redis.stop());
   await redis.logged(/ready to accept/i);
   return redis;
 }
 
 async function startCluster(t) {
-  const file = path.join(scratch(), "redis.sock");
+  const file = path.join(folder(), "redis.sock");
   const redis = await startRedis(t, file);
   const nodes = [];
   const sockets = [];
   for (let i = 0; i < 2; i++) {
     const node = await serve(program, ["-redis", `unix://${file}`]);
-    t.after(() => node.stop());
+    t.after(() => node.stop("SIGKILL"));
     await node.logged(/cross nodes/);
     nodes.push(node);
     sockets.push(connect(t, io, node.url));
@@ -100,5 +101,5 @@ test("nodes play on while Redis is away, and recover", { timeout }, async (t) =>
   const repeat = setInterval(() => ada.emit("announce", "again"), 50);
   t.after(() => clearInterval(repeat));
   assert.deepEqual(await bob.next("news"), ["again"]);
-  assert.equal(await nodes[1].stop("SIGTERM"), 0);
+  assert.equal(await nodes[1].stop(), 0);
 });

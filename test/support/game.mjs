@@ -48,6 +48,7 @@ export const dictionaries = () => ({
   "the default dictionary": { dictionary: defaultDictionary, flags: {} },
   "a dictionary whose every value differs": {
     dictionary: otherDictionary,
-    flags: { network: join(folder({ "other.json": otherDictionary }), "other.json") },
+    // Its keys are not ASCII, so a 1.x client that polls needs latin1.
+    flags: { network: join(folder({ "other.json": otherDictionary }), "other.json"), latin1: true },
   },
 });

@@ -1,56 +1,9 @@
-// Builds and runs the Go programs that the server's and the examples' tests talk to.
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import path from "node:path";
-import { fileURLToPath } from "node:url";
-
-export const root = fileURLToPath(new URL("../..", import.meta.url));
-
-/** Returns a folder that is removed when the tests end. */
-export function scratch() {
-  const folder = mkdtempSync(path.join(tmpdir(), "tilewire-"));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
-
-/** Builds a Go package, and returns the program's path. */
-export function build(pkg) {
-  const program = path.join(scratch(), path.basename(pkg));
-  execFileSync("go", ["build", "-buildvcs=false", "-ldflags=-s -w", "-o", program, pkg], { cwd: root, stdio: "inherit" });
-  return program;
-}
-
-/** Starts a program. `logged` waits until all its output so far matches a pattern. */
-export function run(program, args, env = {}) {
-  const child = spawn(program, args, { env: { ...process.env, ...env } });
-  const exited = once(child, "close");
-  const kill = () => child.kill("SIGKILL");
-  process.once("exit", kill);
-  child.once("close", () => process.off("exit", kill));
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) {
-    stream.on("data", (chunk) => child.emit("output", (output += chunk)));
-  }
-  return {
-    async logged(pattern) {
-      const failed = exited.then(() => Promise.reject(new Error(`${program} ended:\n${output}`)));
-      failed.catch(() => {});
-      while (!pattern.test(output)) await Promise.race([once(child, "output"), failed]);
-      return output.match(pattern);
-    },
-    /** Resolves to the exit code. */
-    async stop(signal = "SIGKILL") {
-      child.kill(signal);
-      return (await exited)[0];
-    },
-  };
-}
+// Programs built on package server, and clients of their own events.
+import { start } from "./tilewire.mjs";
 
 /** Starts a server, and adds the `url` that it prints. */
-export async function serve(program, args = [], env = {}) {
-  const server = run(program, args, env);
+export async function serve(program, args = []) {
+  const server = start(program, args);
   const [, url] = await server.logged(/listening on (\S+)\s/);
   return { ...server, url };
 }

@@ -24,14 +24,15 @@ export function folder(files = {}) {
   return path;
 }
 
+/** Builds a Go package, and returns the program's path. */
+export function build(pkg) {
+  const program = join(folder(), basename(pkg));
+  execFileSync("go", ["build", "-buildvcs=false", "-o", program, pkg], { cwd: ROOT });
+  return program;
+}
+
 function binary() {
-  if (process.env.TILEWIRE_BINARY) return resolve(process.env.TILEWIRE_BINARY);
-  if (!built) {
-    const path = join(folder(), "tilewire");
-    execFileSync("go", ["build", "-o", path, "./cmd/tilewire"], { cwd: ROOT });
-    built = path;
-  }
-  return built;
+  return process.env.TILEWIRE_BINARY ? resolve(process.env.TILEWIRE_BINARY) : (built ??= build("./cmd/tilewire"));
 }
 
 /** The command reads every TILEWIRE_ variable as a flag, and this one is only the tests'. */
@@ -83,7 +84,7 @@ export function start(program, args = [], env = {}) {
 
 /** Starts a server with the given flags; one that is undefined is left out. Without `game`, it runs the demo. */
 export async function serve(flags = {}, { env, binary: program = binary() } = {}) {
-  const all = { listen: "127.0.0.1:0", data: folder(), ...flags };
+  const all = { listen: "127.0.0.1:0", admin: "127.0.0.1:0", data: folder(), ...flags };
   const args = Object.entries(all).filter(([, value]) => value !== undefined).map(([name, value]) => `--${name}=${value}`);
   const server = start(program, ["serve", ...args], env);
   const [url] = await server.logged(/(?<!dashboard is at )https?:\/\/[\d.]+:\d+(?=\D)/, ["stdout"]);
