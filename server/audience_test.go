@@ -58,6 +58,25 @@ func TestWhoGetsABroadcast(t *testing.T) {
 	equal(t, fmt.Sprint(sockets[1].Rooms()), "[red blue]")
 }
 
+func TestRoomBroadcastsInARowAllArrive(t *testing.T) {
+	s := start(t, server.Options{})
+	s.OnConnection(func(socket *server.Socket) {
+		socket.Join("hall")
+		socket.Emit("joined")
+	})
+	peers := make([]peer, 20)
+	for i := range peers {
+		peers[i] = s.join()
+		peers[i].expect(`42["joined"]`)
+	}
+	for n := range 5 {
+		s.To("hall").Emit("n", n)
+	}
+	for _, p := range peers {
+		p.expect(`42["n",0]`, `42["n",1]`, `42["n",2]`, `42["n",3]`, `42["n",4]`)
+	}
+}
+
 type counted struct{ times *int }
 
 func (c counted) MarshalJSON() ([]byte, error) {

@@ -6,9 +6,14 @@ package server_test
 
 import (
 	"bufio"
+	"io"
 	"net"
 	"runtime"
 	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/gorilla/websocket"
 
 	"github.com/tilewire/tilewire/server"
 )
@@ -32,17 +37,18 @@ func TestTheFastPathAllocatesNothing(t *testing.T) {
 	equal(t, string(output[2:17]), `42[0,{"1":812}]`)
 }
 
+func heap() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
 func TestAnIdleConnectionIsSmall(t *testing.T) {
 	const count, budget = 300, 11 << 10 // with the client's end and the runtime's records
 	s := start(t, server.Options{})
 	s.join()
-	heap := func() int {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int(stats.HeapAlloc)
-	}
 	before := heap()
 	conns := make([]net.Conn, count)
 	for i := range conns {
@@ -59,4 +65,43 @@ func TestAnIdleConnectionIsSmall(t *testing.T) {
 	if t.Logf("%d bytes of heap for each", each); each > budget {
 		t.Errorf("over the budget of %d", budget)
 	}
+}
+
+func TestChurnLeavesNothingBehind(t *testing.T) {
+	const rounds, slack = 300, 200 << 10 // a session that stayed would be over 5 KiB
+	synctest.Test(t, func(t *testing.T) {
+		s := startPiped(t, server.Options{}).echo()
+		s.OnConnection(func(socket *server.Socket) {
+			socket.Join("hall", socket.ID()+"'s")
+			socket.MoveTo(s.NewLoop())
+		})
+		// Not s.join, whose clean-up would keep each connection.
+		dial := func(query string, texts ...string) peer {
+			dialer := websocket.Dialer{NetDialContext: s.dial}
+			conn, _, err := dialer.Dial("ws://game.test/socket.io/?transport=websocket&"+query, nil)
+			must(t, err)
+			go io.Copy(io.Discard, conn.NetConn())
+			p := peer{conn, t}
+			p.send(texts...)
+			return p
+		}
+		churn := func() (bytes, goroutines int) {
+			for range rounds {
+				dial("EIO=4", "40", `42["echo"]`, "41").Close()
+				dial("EIO=4", "40", "malformed")
+				dial("EIO=3") // falls silent, as the next two do
+				dial("EIO=4&sid="+s.joinPolling().sid, "2probe", "5")
+				s.joinPolling()
+				time.Sleep(2 * time.Second)
+			}
+			time.Sleep(2 * heartbeat)
+			equal(t, s.Stats().Connections, 0)
+			return heap(), runtime.NumGoroutine()
+		}
+		bytes, goroutines := churn()
+		bytesAfter, goroutinesAfter := churn()
+		if bytesAfter > bytes+slack || goroutinesAfter > goroutines+10 {
+			t.Errorf("from %d to %d bytes, and from %d to %d goroutines", bytes, bytesAfter, goroutines, goroutinesAfter)
+		}
+	})
 }

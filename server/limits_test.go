@@ -34,6 +34,37 @@ func TestLimitsOnAMessage(t *testing.T) {
 	}
 }
 
+func TestEveryHandlerGetsTheAttachment(t *testing.T) {
+	const packet = `451-["echo",{"_placeholder":true,"num":0}]`
+	p := start(t, server.Options{}).echo().echo().join()
+	p.send(packet)
+	p.sendBinary("data")
+	p.expect(packet, "data", packet, "data")
+}
+
+func TestSixteenAttachmentsAreTheMost(t *testing.T) {
+	p := start(t, server.Options{}).echo().join()
+	p.send(`4516-["echo"]`)
+	for range 16 {
+		p.sendBinary("x")
+	}
+	p.expect(`42["echo"]`)
+	p.send(`4517-["echo"]`)
+	p.expect(closed)
+}
+
+// Otherwise a game that passes arguments on would send one attachment thousands of times.
+func TestAnOddlySpelledPlaceholderDoesNotMultiplyAnAttachment(t *testing.T) {
+	p := start(t, server.Options{}).echo().join()
+	for _, odd := range []string{`{"_placeholder":true,"num":0.0}`, `{"\u005fplaceholder":true,"num":0}`, `{"_placeholder":true,"num":0,"x":{}}`} {
+		p.send(fmt.Sprintf(`451-["echo",[%[1]s,%[1]s],%[1]s]`, odd))
+		p.sendBinary("once")
+		equal(t, p.read()[:4], "451-")
+		p.expect("once")
+		p.alive()
+	}
+}
+
 func TestAttachmentsCountTowardsTheSize(t *testing.T) {
 	s := start(t, server.Options{Limits: server.Limits{MessageSize: 100}})
 	p := s.join()

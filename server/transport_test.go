@@ -3,6 +3,7 @@ package server_test
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -140,6 +141,38 @@ func TestWebSocketControlFrames(t *testing.T) {
 	p.WriteMessage(websocket.CloseMessage, nil)
 	p.expect(closed)
 	equal(t, receive(t, reasons), server.TransportClose)
+}
+
+func TestAClosePacketEndsAWebSocket(t *testing.T) {
+	s := start(t, server.Options{}).echo()
+	_, reasons := s.watch()
+	p := s.join()
+	p.alive()
+	p.send("1")
+	p.expect(closed)
+	equal(t, receive(t, reasons), server.TransportClose)
+}
+
+func TestEveryEarlyConnectIsAnswered(t *testing.T) {
+	s := start(t, server.Options{})
+	for range 500 {
+		s.join().Close() // which sends its connect before it reads the handshake
+	}
+}
+
+func TestOverlappingPostsEndTheSession(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := startPiped(t, server.Options{})
+		_, reasons := s.watch()
+		p := s.joinPolling()
+		body, unfinished := io.Pipe()
+		defer unfinished.Close()
+		go s.request(t.Context(), http.MethodPost, p.path, body)
+		unfinished.Write([]byte("4"))
+		synctest.Wait()
+		equal(t, p.post("3").status, http.StatusBadRequest)
+		equal(t, <-reasons, server.TransportError)
+	})
 }
 
 func TestHowAWaitingPollEnds(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/tilewire/tilewire/server/internal/wire"
@@ -13,6 +14,11 @@ import (
 // Decode fills what target points to from one argument. An attachment becomes
 // a []byte, in a field of that type or in an any.
 func Decode(arg []byte, attachments [][]byte, target any) error {
+	return decode(arg, slices.Clone(attachments), target)
+}
+
+// decode uses up attachments.
+func decode(arg []byte, attachments [][]byte, target any) error {
 	switch target := target.(type) {
 	case *float64: // steering is most of what many games receive
 		if f, err := strconv.ParseFloat(string(arg), 64); err == nil {
@@ -35,7 +41,8 @@ func Decode(arg []byte, attachments [][]byte, target any) error {
 	return json.Unmarshal(arg, target)
 }
 
-// attach puts attachments in the place of placeholders.
+// attach puts attachments in the place of placeholders, and takes each out of
+// the list: JSON has spellings of a placeholder that CheckPlaceholders misses.
 func attach(v any, attachments [][]byte) any {
 	switch v := v.(type) {
 	case []any:
@@ -43,14 +50,25 @@ func attach(v any, attachments [][]byte) any {
 			v[i] = attach(v[i], attachments)
 		}
 	case map[string]any:
-		if n, ok := v["num"].(float64); ok && v["_placeholder"] == true && n >= 0 && n < float64(len(attachments)) {
-			return attachments[int(n)]
+		if v["_placeholder"] == true {
+			return take(attachments, v["num"])
 		}
 		for key := range v {
 			v[key] = attach(v[key], attachments)
 		}
 	}
 	return v
+}
+
+// take returns nil if num names no attachment that is left.
+func take(attachments [][]byte, num any) any {
+	n, ok := num.(float64)
+	if !ok || n < 0 || n >= float64(len(attachments)) || attachments[int(n)] == nil {
+		return nil
+	}
+	data := attachments[int(n)]
+	attachments[int(n)] = nil
+	return data
 }
 
 // Inline returns text with each attachment as a base64 string, which is how
@@ -99,6 +117,7 @@ func placeholder(object []byte) (n int, ok bool) {
 // function of type fn, and appends them to in. A missing argument is a zero
 // value. Surplus ones are dropped, unless the last parameter is variadic.
 func Params(in []reflect.Value, fn reflect.Type, from, to int, args wire.List, attachments [][]byte) ([]reflect.Value, error) {
+	attachments = slices.Clone(attachments) // the event may have other handlers
 	for i := from; i < to; {
 		t, arg := fn.In(i), args.Next()
 		if !fn.IsVariadic() || i < fn.NumIn()-1 {
@@ -108,7 +127,7 @@ func Params(in []reflect.Value, fn reflect.Type, from, to int, args wire.List, a
 		}
 		v := reflect.New(t)
 		if arg != nil {
-			if err := Decode(arg, attachments, v.Interface()); err != nil {
+			if err := decode(arg, attachments, v.Interface()); err != nil {
 				return nil, fmt.Errorf("argument %d: %w", len(in)-from+1, err)
 			}
 		}
