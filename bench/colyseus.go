@@ -1,0 +1,80 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+
+	"github.com/gorilla/websocket"
+	"github.com/vmihailenco/msgpack/v5"
+
+	"github.com/tilewire/tilewire/internal/bot"
+)
+
+// The first byte of a Colyseus message, and the type of the peer's own.
+const (
+	codeJoinRoom = 10
+	codeRoomData = 13
+	typeWalk     = 1
+)
+
+// colyseusWalker counts the state patches, and reads only the answers to its inputs.
+type colyseusWalker struct {
+	ws       *websocket.Conn
+	ground   *ground
+	sequence int
+	message  bytes.Buffer
+}
+
+func colyseusWalkers(p *process, maps []string, g *ground) joiner {
+	return func(ctx context.Context, n int) (bot.Bot, error) {
+		options := fmt.Sprintf(`{"map":%q}`, maps[n%len(maps)])
+		response, err := http.Post("http://"+p.address+"/matchmake/joinOrCreate/walking", "application/json", strings.NewReader(options))
+		if err != nil {
+			return nil, err
+		}
+		defer response.Body.Close()
+		var reserved struct{ ProcessID, RoomID, SessionID string }
+		if err := json.NewDecoder(response.Body).Decode(&reserved); err != nil {
+			return nil, err
+		}
+		url := "ws://" + p.address + "/" + reserved.ProcessID + "/" + reserved.RoomID + "?sessionId=" + reserved.SessionID
+		w := &colyseusWalker{ground: g}
+		if w.ws, _, err = websocket.DefaultDialer.DialContext(ctx, url, nil); err != nil { //nolint:bodyclose // the library has
+			return nil, err
+		}
+		if _, err = w.Hear(); err != nil {
+			return nil, err
+		}
+		return w, w.ws.WriteMessage(websocket.BinaryMessage, []byte{codeJoinRoom})
+	}
+}
+
+func (w *colyseusWalker) Act() (int, error) {
+	g := w.ground
+	tile := rand.N(len(g.walls))
+	for g.walls[tile] != 0 {
+		tile = rand.N(len(g.walls))
+	}
+	w.sequence++
+	input := must(msgpack.Marshal([]int{w.sequence, tile % g.side, tile / g.side}))
+	return w.sequence, w.ws.WriteMessage(websocket.BinaryMessage, append([]byte{codeRoomData, typeWalk}, input...))
+}
+
+func (w *colyseusWalker) Hear() (heard bot.Heard, err error) {
+	_, message, err := w.ws.NextReader()
+	if w.message.Reset(); err == nil {
+		_, err = w.message.ReadFrom(message)
+	}
+	if answer, found := bytes.CutPrefix(w.message.Bytes(), []byte{codeRoomData, typeWalk}); found {
+		err = msgpack.Unmarshal(answer, &heard.Handled)
+	}
+	heard.Bytes = w.message.Len()
+	return heard, err
+}
+
+func (w *colyseusWalker) Leave() { _ = w.ws.Close() }
