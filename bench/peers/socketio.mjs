@@ -60,7 +60,7 @@ io.on("connection", (socket) => {
       [mapInit.width]: side, [mapInit.height]: side, [mapInit.segmentSize]: side, [mapInit.self]: body.id, [mapInit.segments]: [whole],
     });
   });
-  socket.on(game.clientToSeverData, (packet) => {
+  socket.on(game.clientToSeverData, (/** @type {any} */ packet) => {
     const target = packet[input.moveTo];
     self.walker.path = ground.path(body, target[0], target[1]);
     body.destination = target;
