@@ -107,10 +107,12 @@ func (sc *scene) show(e *world.Entity, worn *[world.EquipmentSlots]int) {
 		sc.touch(to).rows = f.row.AppendDelta(to.rows, e.ID())
 	default:
 		if from != nil {
-			sc.touch(from).departures = append(from.departures, f)
+			sc.touch(from)
+			from.departures = append(from.departures, f)
 		}
 		if to != nil {
-			sc.touch(to).arrivals = append(to.arrivals, f)
+			sc.touch(to)
+			to.arrivals = append(to.arrivals, f)
 		}
 	}
 }

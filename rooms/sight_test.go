@@ -95,13 +95,13 @@ func (p *play) connect(character int64) {
 
 func (p *play) comeAndGo() {
 	character := 1 + p.random.Int64N(12)
-	switch m := p.byCharacter[character]; {
+	switch m, chance := p.byCharacter[character], p.random.IntN(8); {
 	case m == nil || m.link == nil && m.playing():
 		p.connect(character)
 	case m.link == nil:
-	case p.random.IntN(8) == 0:
+	case chance == 0:
 		m.link.session.end([]ending{dropped, left}[p.random.IntN(2)])
-	case p.random.IntN(8) == 0:
+	case chance == 1:
 		m.link.session.read(p.input("resync", "1"))
 	}
 }

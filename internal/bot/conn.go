@@ -43,7 +43,7 @@ func Endpoint(server string) (string, error) {
 
 // Connect returns once the server has taken the socket. ctx bounds only that.
 func Connect(ctx context.Context, endpoint string, auth map[string]string) (*Socket, error) {
-	ws, response, err := dialer.DialContext(ctx, endpoint, nil) //nolint:bodyclose // the library has
+	ws, response, err := dialer.DialContext(ctx, endpoint, nil)
 	if errors.Is(err, websocket.ErrBadHandshake) {
 		return nil, fmt.Errorf("the server answered %s", response.Status)
 	} else if err != nil {
