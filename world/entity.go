@@ -222,7 +222,7 @@ func (e *Entity) vacate() {
 	}
 }
 
-// NearestPlayer returns the nearest living player within some steps of a tile, or nil.
+// NearestPlayer returns the nearest living player within some steps of a tile, walls aside, or nil.
 func (w *World) NearestPlayer(tile image.Point, within int) (nearest *Entity) {
 	const farthest = 1 << 30 // so that math.MaxInt does not overflow
 	within = min(within, farthest)

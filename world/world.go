@@ -6,6 +6,9 @@
 // from [World.Now] and chance from [World.Random], never depend on the order of
 // a Go map, and keep all state in entities and in a [Var]. Then a room can be
 // saved, moved to another node and replayed.
+//
+// [New], [World.Step] and the methods that take changes, saves and snapshots are
+// for whatever runs a world: a room, a replay, or a game's test. Rules leave them alone.
 package world
 
 import (

@@ -1,9 +1,21 @@
 package builtin
 
-import "github.com/tilewire/tilewire/world"
+import (
+	"time"
 
-// maxGroundItems is where a room stops taking players' drops, which never expire.
-const maxGroundItems = 10_000
+	"github.com/tilewire/tilewire/world"
+)
+
+const (
+	// maxGroundItems is where a room stops taking players' drops, which never expire.
+	maxGroundItems = 10_000
+
+	// Each drop is a row to write, and everyone's items wait for the same database.
+	dropEvery = 50 * time.Millisecond
+	dropBurst = 50
+
+	dropPaid world.Var[time.Time] = "tilewire.dropPaid"
+)
 
 func pickUp(w *world.World, player *world.Entity, v world.Value) world.Refusal {
 	item, reason := target(w, player, v, world.TypeItem)
@@ -27,6 +39,9 @@ func drop(w *world.World, player *world.Entity, v world.Value) world.Refusal {
 	}
 	if w.GroundItems() >= maxGroundItems {
 		return world.Full
+	}
+	if !pace(w, player, dropPaid, dropBurst, dropEvery) {
+		return world.TooFast
 	}
 	stack, ok := player.Take(pair.X, pair.Y)
 	if !ok {
