@@ -202,7 +202,7 @@ func (r *room) watch(m *member) *tap {
 }
 
 func (t *tap) since(last int) (packets []host.Packet, count int) {
-	if last > t.count { // it is from an earlier tap
+	if last < 0 || last > t.count { // it is from an earlier tap
 		last = 0
 	}
 	return slices.Clone(t.packets[max(0, len(t.packets)-(t.count-last)):]), t.count

@@ -99,15 +99,15 @@ func (a api) drain(r *http.Request, node string) (any, error) { return nil, a.Dr
 // askRoom completes q from the request's query, and fails unless the room replies.
 func (a api) askRoom(r *http.Request, node string, q host.Question) (answer host.Answer, err error) {
 	query := r.URL.Query()
-	number := func(name string, bits int) int64 {
-		n, fault := strconv.ParseUint(query.Get(name), 10, bits-1)
+	number := func(name string) int64 {
+		n, fault := strconv.ParseUint(query.Get(name), 10, 63)
 		if fault != nil && query.Has(name) {
 			err = refusal{http.StatusBadRequest, name + " must be a whole number, 0 or more"}
 		}
 		return int64(n)
 	}
-	q.Room = &host.Room{Map: query.Get("map"), Instance: int(number("instance", strconv.IntSize))}
-	q.Epoch, q.Character, q.After = number("epoch", 64), number("character", 64), int(number("after", strconv.IntSize))
+	q.Room = &host.Room{Map: query.Get("map"), Instance: int(number("instance"))}
+	q.Epoch, q.Character, q.After = number("epoch"), number("character"), int(number("after"))
 	if err != nil {
 		return answer, err
 	}

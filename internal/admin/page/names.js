@@ -15,13 +15,13 @@ const tuple = (...names) => (values) => Object.fromEntries(names.map((name, i) =
 /** What the dictionary does not know stays as it is. @param {Record<string, unknown>} group @param {unknown} value */
 const nameIn = (group, value) => Object.keys(group).find((name) => !name.startsWith("__comment") && `${group[name]}` === `${value}`) ?? `${value}`;
 
-/** @param {Record<string, unknown>} group @param {Record<string, Reader>} readers by name, in the order to show them @returns {Reader} */
+/** @param {Record<string, unknown>} group @param {Record<string, Reader>} readers by name @returns {Reader} */
 function objectOf(group, readers = {}) {
-  const order = Object.keys(readers);
   return (object) => {
     const named = Object.entries(object).map(([key, value]) => ({ name: nameIn(group, key), value }));
-    named.sort((a, b) => order.indexOf(a.name) - order.indexOf(b.name));
-    return Object.fromEntries(named.map(({ name, value }) => [name, order.includes(name) ? readers[name](value) : value]));
+    // The plain values first, since a line is cut at the window's edge.
+    named.sort((a, b) => Number(typeof a.value === "object") - Number(typeof b.value === "object"));
+    return Object.fromEntries(named.map(({ name, value }) => [name, Object.hasOwn(readers, name) ? readers[name](value) : value]));
   };
 }
 
