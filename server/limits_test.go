@@ -42,14 +42,14 @@ func TestEveryHandlerGetsTheAttachment(t *testing.T) {
 	p.expect(packet, "data", packet, "data")
 }
 
-func TestSixteenAttachmentsAreTheMost(t *testing.T) {
+func TestTenAttachmentsAreTheMost(t *testing.T) {
 	p := start(t, server.Options{}).echo().join()
-	p.send(`4516-["echo"]`)
-	for range 16 {
+	p.send(`4510-["echo"]`)
+	for range 10 {
 		p.sendBinary("x")
 	}
 	p.expect(`42["echo"]`)
-	p.send(`4517-["echo"]`)
+	p.send(`4511-["echo"]`)
 	p.expect(closed)
 }
 

@@ -86,7 +86,7 @@ type Limits struct {
 	Nesting int
 
 	// Attachments is the binary parts of one message. More closes the
-	// connection. The default is 16.
+	// connection. The default is 10, the most that recent 4.x clients take.
 	Attachments int
 
 	// EventsPerSecond is how fast one connection is read, after a burst of one
@@ -137,7 +137,7 @@ func (o Options) withDefaults() Options {
 	o.Limits = Limits{
 		MessageSize:           cmp.Or(l.MessageSize, 1_000_000),
 		Nesting:               cmp.Or(l.Nesting, 32),
-		Attachments:           cmp.Or(l.Attachments, 16),
+		Attachments:           cmp.Or(l.Attachments, 10),
 		EventsPerSecond:       cmp.Or(l.EventsPerSecond, 500),
 		HandshakesPerSecond:   cmp.Or(l.HandshakesPerSecond, 5000),
 		Connections:           cmp.Or(l.Connections, off),
