@@ -30,6 +30,7 @@ func (env *environment) sources(line *kong.Context) settings.Sources {
 }
 
 type commands struct {
+	Init       initCommand       `cmd:"" help:"Write a small playable game to start from."`
 	Serve      serveCommand      `cmd:"" help:"Run a game."`
 	Check      checkCommand      `cmd:"" help:"Report every fault of a game folder, a map or a dictionary."`
 	Bench      benchCommand      `cmd:"" help:"Load a running server with bots, and report what they see."`

@@ -7,6 +7,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/tilewire/tilewire/internal/node"
+	"github.com/tilewire/tilewire/internal/scaffold"
 	"github.com/tilewire/tilewire/internal/settings"
 )
 
@@ -29,7 +30,11 @@ func (*serveCommand) Run(env *environment, line *kong.Context) error {
 	if err := errors.Join(err, s.Conflicts()); err != nil {
 		return err
 	}
-	n, err := node.Start(env.ctx, env.program, s, newLogger(env.stderr, s.LogLevel))
+	program := env.program
+	if program.Handler == nil {
+		program.Handler = scaffold.Page() // the game's own public folder comes before it
+	}
+	n, err := node.Start(env.ctx, program, s, newLogger(env.stderr, s.LogLevel))
 	if err != nil {
 		return concealed(err)
 	}

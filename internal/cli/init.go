@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/tilewire/tilewire/internal/scaffold"
+)
+
+type initCommand struct {
+	Dir    string `arg:"" help:"The game folder to make. It may exist."`
+	Go     bool   `help:"Add a Go module with one rule of its own."`
+	Source string `placeholder:"DIR" help:"The clone of tilewire that the module builds with."`
+}
+
+func (*initCommand) Help() string {
+	return `It writes a Tiled map and its tileset, resources.json, network.json, tilewire.toml and a page. If any of them exists, it writes nothing.
+
+Examples:
+
+	tilewire init my-game
+	tilewire init my-game --go --source ~/src/tilewire`
+}
+
+func (c *initCommand) Run(env *environment) error {
+	switch {
+	case c.Go && c.Source == "":
+		return errors.New("--go needs --source DIR, a clone of tilewire, since the module is not published")
+	case !c.Go && c.Source != "":
+		return errors.New("--source is for the module that --go adds")
+	}
+	if err := scaffold.Write(c.Dir, c.Source); err != nil {
+		return err
+	}
+	program := "tilewire"
+	if c.Go {
+		program = "go run ."
+	}
+	_, err := fmt.Fprintf(env.stdout, "Wrote a game. To play it:\n\n    cd %s\n    %s serve --game . --watch\n\nThen edit maps/meadow.tmx in Tiled.\n", shellWord(c.Dir), program)
+	return err
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\d_./-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

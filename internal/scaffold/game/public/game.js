@@ -1,0 +1,83 @@
+// Joins the game, and turns clicks and keys into inputs. The server decides what comes of them.
+/* global tilewire */
+import { View } from "./view.js";
+
+const ACT_EVERY = 150; // milliseconds
+/** @type {Record<string, [number, number]>} */
+const STEPS = { ArrowUp: [0, -1], ArrowRight: [1, 0], ArrowDown: [0, 1], ArrowLeft: [-1, 0] };
+
+// Each tab is a player, and keeps its character over a reload. ?name=Ada and ?map=cave are for a new one.
+const query = new URLSearchParams(location.search);
+export const client = tilewire.connect({ storage: sessionStorage, name: query.get("name") ?? undefined, map: query.get("map") ?? undefined });
+
+const [canvas, status, bag] = /** @type {[HTMLCanvasElement, Element, Element]} */ (["canvas", "#status", "#bag"].map((name) => document.querySelector(name)));
+export const view = new View(canvas, client);
+
+/** What the player walks up to and then acts on. @type {tilewire.Entity | undefined} */
+let target;
+
+canvas.addEventListener("click", (click) => {
+  const { x, y } = view.tileAt(click.offsetX, click.offsetY);
+  target = [...client.entities.values()].find((entity) => entity.type !== "player" && entity.x === x && entity.y === y);
+  if (!target) client.moveTo(x, y);
+});
+
+addEventListener("keydown", ({ key }) => {
+  if (!STEPS[key] || !client.self) return;
+  const [dx, dy] = STEPS[key];
+  target = undefined;
+  client.moveTo(client.self.x + dx, client.self.y + dy);
+});
+
+setInterval(() => {
+  if (!target || !client.self || client.entities.get(target.id) !== target) return;
+  if (distance(client.self, target) > 1) approach(client.self, target);
+  else act(target);
+}, ACT_EVERY);
+
+/** @param {tilewire.Point} a @param {tilewire.Point} b */
+function distance(a, b) {
+  return Math.abs(a.x - b.x) + Math.abs(a.y - b.y);
+}
+
+/** Walks to the nearest open tile beside a goal. @param {tilewire.Point} from @param {tilewire.Point} goal */
+function approach(from, goal) {
+  const beside = Object.values(STEPS).map(([dx, dy]) => ({ x: goal.x + dx, y: goal.y + dy }));
+  const [nearest] = beside.filter(({ x, y }) => !client.map?.isBlocked(x, y)).sort((a, b) => distance(from, a) - distance(from, b));
+  if (nearest) client.moveTo(nearest.x, nearest.y);
+}
+
+/** @param {tilewire.Entity} entity */
+function act({ type, id }) {
+  if (type === "monster") client.attack(id);
+  else if (type === "item") client.pickUp(id);
+  else client.use(id);
+  if (type !== "monster") target = undefined;
+}
+
+/** @param {string} textContent @param {() => void} onclick */
+function button(textContent, onclick) {
+  return Object.assign(document.createElement("button"), { textContent, onclick });
+}
+
+client.on("belongings", () => {
+  const { items, medals } = client.resources;
+  bag.replaceChildren(
+    ...[...client.equipment].map(([slot, item]) => button(`${items[item].name} (worn)`, () => client.unequip(slot))),
+    ...[...client.inventory].map(([slot, { item, count }]) =>
+      button(`${items[item].name} ×${count}`, () => (items[item].slot ? client.equip(slot) : client.useItem(slot)))),
+    ...[...client.medals].map((medal) => ` ★ ${medals[medal].name}`),
+  );
+});
+
+client.on("refused", ({ action, reason }) => {
+  if (action === "attack") return; // too soon, or the monster stepped away: the next swing may hit
+  target = undefined;
+  status.textContent = `${action}: ${reason}`;
+});
+client.on("update", () => {
+  if (client.self?.destination) status.textContent = client.map?.name ?? "";
+});
+client.on("map", (map) => (status.textContent = map.name));
+client.on("status", (now) => (status.textContent = now === "playing" ? (client.map?.name ?? "") : now));
+client.on("close", (reason) => (status.textContent = `closed: ${reason}`));

@@ -1,0 +1,76 @@
+package scaffold
+
+import (
+	_ "embed" // main.go
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+)
+
+const tilewirePath = "github.com/tilewire/tilewire"
+
+//go:embed main.go.txt
+var mainGo []byte
+
+// addModule takes the clone's requirements and their sums, so that the game builds as it is.
+func addModule(files map[string][]byte, dir, source string) error {
+	clone, sums, err := readClone(source)
+	if err != nil {
+		return fmt.Errorf("--source: %s is no clone of tilewire: %w", source, err)
+	}
+	if source, err = filepath.Abs(source); err != nil {
+		return err
+	}
+	if source, err = filepath.EvalSymlinks(source); err != nil { // Go's build cache goes by the path
+		return err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return err
+	}
+	own := new(modfile.File)
+	err = errors.Join(own.AddModuleStmt(modulePath(dir)), own.AddGoStmt(clone.Go.Version), own.AddReplace(tilewirePath, "", source, ""))
+	if err != nil {
+		return err
+	}
+	required := []*modfile.Require{{Mod: module.Version{Path: tilewirePath, Version: "v0.0.0"}}}
+	for _, r := range clone.Require {
+		required = append(required, &modfile.Require{Mod: r.Mod, Indirect: true})
+	}
+	own.SetRequireSeparateIndirect(required)
+	files["main.go"], files["go.sum"] = mainGo, sums
+	files["go.mod"], err = own.Format()
+	return err
+}
+
+func readClone(source string) (clone *modfile.File, sums []byte, err error) {
+	path := filepath.Join(source, "go.mod")
+	text, err := os.ReadFile(path)
+	if err == nil {
+		clone, err = modfile.ParseLax(path, text, nil)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if modfile.ModulePath(text) != tilewirePath || clone.Go == nil {
+		return nil, nil, fmt.Errorf("its go.mod is not that of %s", tilewirePath)
+	}
+	sums, err = os.ReadFile(filepath.Join(source, "go.sum"))
+	return clone, sums, err
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// modulePath ends in the folder's name, which go build gives to the binary.
+func modulePath(dir string) string {
+	path := "example.com/" + strings.Trim(notInName.ReplaceAllString(strings.ToLower(filepath.Base(dir)), "-"), "-")
+	if module.CheckPath(path) != nil {
+		return "example.com/game"
+	}
+	return path
+}

@@ -1,0 +1,69 @@
+// Plays the game that `tilewire init` writes. cli-tutorial.test.mjs builds and plays its Go module.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { launchChromium, openWindow } from "./support/browser.mjs";
+import { gameFolder } from "./support/game.mjs";
+import { folder, run, serve } from "./support/tilewire.mjs";
+import { PATIENCE } from "./support/wait.mjs";
+
+let browser;
+before(async () => (browser = await launchChromium()));
+after(() => browser.close());
+
+async function play(t, game) {
+  const server = await serve({ game });
+  const page = await (await openWindow(t, browser, { viewport: { width: 1200, height: 840 } })).newPage();
+  t.after(() => server.stop());
+  await page.goto(server.url);
+  await page.evaluate(async () => void Object.assign(globalThis, await import("./game.js")));
+  const until = (condition) => page.waitForFunction(`client.self && (${condition})(client)`);
+  await until((client) => client.token);
+
+  /** Where a tile is in the window. These maps fit it, so they do not scroll. */
+  const pointAt = (tile) => page.evaluate(async (tile) => {
+    await new Promise(requestAnimationFrame);
+    const pixels = Array.from({ length: 1200 }, (_, i) => i);
+    return ["x", "y"].map((axis) => 20 + pixels.find((i) => globalThis.view.tileAt(i, i)[axis] === tile[axis]));
+  }, tile);
+  return { page, until, pointAt, click: async (tile) => page.mouse.click(...(await pointAt(tile))) };
+}
+
+test("the new game is played with the mouse", { timeout: 2 * PATIENCE }, async (t) => {
+  const game = folder();
+  assert.equal(run("init", game).status, 0);
+  const { page, until, click } = await play(t, game);
+
+  await click({ x: 5, y: 6 });
+  await until(({ entities }) => [...entities.values()].some((door) => door.type === "usable" && door.state === 1));
+  await click({ x: 7, y: 3 });
+  await page.getByRole("button", { name: "Sword ×1" }).click();
+  await page.getByRole("button", { name: "Sword (worn)" }).waitFor();
+
+  await page.evaluate(() => globalThis.client.on("event", ({ kind }) => (globalThis.slain ||= kind === "death")));
+  // A slime may step away under the pointer, so click on until one is hit.
+  const slime = () => page.evaluate(() => [...globalThis.client.entities.values()].find(({ type }) => type === "monster"));
+  while (!(await page.evaluate(() => globalThis.slain))) {
+    const tile = await slime();
+    if (tile) await click(tile);
+    await page.waitForTimeout(200);
+  }
+
+  await page.reload();
+  await page.getByRole("button", { name: "Sword (worn)" }).waitFor();
+});
+
+test("a game with only maps gets that page, which draws it without art", async (t) => {
+  const { page, until, pointAt } = await play(t, gameFolder());
+  const colourAt = async (tile) => page.evaluate(([x, y]) => [...document.querySelector("canvas").getContext("2d").getImageData(x, y, 1, 1).data], await pointAt(tile));
+  assert.deepEqual(await colourAt({ x: 0, y: 0 }), [0x41, 0x3f, 0x5c, 255]);
+  assert.deepEqual(await colourAt({ x: 3, y: 3 }), [0xa9, 0xac, 0xb6, 255]);
+  await page.keyboard.press("ArrowDown");
+  await until(({ self }) => self.y === 2);
+});
+
+test("a game's own page comes first", async (t) => {
+  const server = await serve({ game: gameFolder({ "public/index.html": "mine" }) });
+  t.after(() => server.stop());
+  assert.equal(await (await fetch(server.url)).text(), "mine");
+  assert.equal((await fetch(`${server.url}/absent`)).status, 404);
+});
