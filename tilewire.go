@@ -28,6 +28,7 @@ var dictionary []byte
 // Game is what a program adds to tilewire. Every field is optional.
 type Game struct {
 	// Files is the game folder to run when the settings name none. Without it, that is the demo.
+	// A tilewire.toml in it is read as the settings file.
 	Files fs.FS
 	// Rules changes the built-in rules. It may be called more than once.
 	Rules func(*world.Rules)
@@ -36,7 +37,8 @@ type Game struct {
 	Accounts func(ctx context.Context, token string) (account string, err error)
 	// Events sets up the game's own Socket.IO events and namespaces, before any client connects.
 	Events func(*server.Server)
-	// Handler serves the requests that nothing else does.
+	// Handler serves the requests that nothing else does. Do not pass
+	// http.DefaultServeMux: libraries put the command line, secrets and all, on it.
 	Handler http.Handler
 }
 
@@ -50,7 +52,8 @@ func Main(game Game) {
 	}
 }
 
-// Run carries out a command line such as {"serve", "--listen", ":3000"}. A server stops cleanly when ctx ends.
+// Run carries out a command line such as {"serve", "--listen", ":3000"}. It reads the TILEWIRE_*
+// variables, logs to stderr and never exits the process. A server stops cleanly when ctx ends.
 func Run(ctx context.Context, game Game, args []string, stdout, stderr io.Writer) error {
 	return cli.Run(ctx, node.Program{
 		Dictionary: dictionary, Files: game.Files, Rules: game.Rules, Accounts: game.Accounts, Events: game.Events, Handler: game.Handler,
