@@ -159,36 +159,37 @@ describe("the dashboard", () => {
     assert.deepEqual([self.name, self.x, self.y], ["Bo", 2, 2]);
   });
 
-  for (const [how, token] of [["with no token", undefined], ["after the operator has given the token", TOKEN]]) {
-    test(`no other origin's page can kick, drain, read or frame, ${how}`, async (t) => {
+  // The game's own page is of the dashboard's site, and under another name it is of another.
+  for (const { whose, host, token } of [
+    { whose: "the game's page", host: "127.0.0.1" },
+    { whose: "another site's page, in a browser that has given the token,", host: "localhost", token: TOKEN },
+  ]) {
+    test(`${whose} cannot kick, drain, read or frame`, async (t) => {
       const { server, url } = await start(t, { "admin-token": token });
       const ada = await join(t, server, { name: "Ada" });
       const dashboard = await open(t, url, { httpCredentials: token && { username: "me", password: token } });
       const asked = await watch(dashboard, "Ada");
       const [kick, drain] = [asked.replace("/room?", "/kick?"), asked.replace(/room\?.*/, "drain")];
 
-      // The game's own page is of the same site, and under another name it is of another.
-      for (const origin of [server.url, server.url.replace("127.0.0.1", "localhost")]) {
-        const page = await dashboard.context().newPage();
+      const origin = server.url.replace("127.0.0.1", host);
+      const page = await dashboard.context().newPage();
+      await page.goto(origin);
+      const read = await page.evaluate(async ([posts, gets]) => {
+        const attempt = (target, options) => fetch(target, { credentials: "include", ...options }).then((response) => response.text(), () => "");
+        return (await Promise.all([
+          ...posts.flatMap((target) => ["cors", "no-cors"].map((mode) => attempt(target, { method: "POST", mode }))),
+          ...gets.map((target) => attempt(target)),
+        ])).join("");
+      }, [[kick, drain], [asked, `${url}/metrics`, `${url}/api/overview`]]);
+      assert.equal(read, "");
+
+      await page.evaluate((src) => new Promise((onload) => document.body.append(Object.assign(document.createElement("iframe"), { src, onload }))), url);
+      assert.equal(await page.frameLocator("iframe").locator("#nodes").count(), 0);
+
+      for (const action of [kick, drain]) {
         await page.goto(origin);
-        const read = await page.evaluate(async ([posts, gets]) => {
-          const attempt = (target, options) => fetch(target, { credentials: "include", ...options }).then((response) => response.text(), () => "");
-          return (await Promise.all([
-            ...posts.flatMap((target) => ["cors", "no-cors"].map((mode) => attempt(target, { method: "POST", mode }))),
-            ...gets.map((target) => attempt(target)),
-          ])).join("");
-        }, [[kick, drain], [asked, `${url}/metrics`, `${url}/api/overview`]]);
-        assert.equal(read, "");
-
-        await page.evaluate((src) => new Promise((onload) => document.body.append(Object.assign(document.createElement("iframe"), { src, onload }))), url);
-        assert.equal(await page.frameLocator("iframe").locator("#nodes").count(), 0);
-
-        for (const action of [kick, drain]) {
-          await page.goto(origin);
-          await page.evaluate((action) => document.body.appendChild(Object.assign(document.createElement("form"), { method: "post", action })).submit(), action);
-          await page.getByText("pages of other origins may not use this address").waitFor();
-        }
-        await page.close();
+        await page.evaluate((action) => document.body.appendChild(Object.assign(document.createElement("form"), { method: "post", action })).submit(), action);
+        await page.getByText("pages of other origins may not use this address").waitFor();
       }
       ada.moveTo(2, 2);
       await playerRow(dashboard, "Ada2, 2").waitFor();

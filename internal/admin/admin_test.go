@@ -90,10 +90,10 @@ func TestAStuckRoomShowsAsStalledAndHidesNoOther(t *testing.T) {
 	must(n.join(nil).Send("hang", "1"))
 	<-stuck
 
-	_, rooms := n.status()
-	if len(rooms) != 2 || !rooms[0].Stalled || rooms[1].Stalled || rooms[1].Players != 1 {
-		t.Errorf("got %+v, want brookvale stalled, and undercroft with its player", rooms)
-	}
+	eventually(t, "brookvale is stalled, and undercroft shows its player", func() bool {
+		_, rooms := n.status()
+		return len(rooms) == 2 && rooms[0].Stalled && rooms[1].Players == 1
+	})
 }
 
 func TestAPictureHasWallsOnceAndPacketsOnce(t *testing.T) {

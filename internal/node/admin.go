@@ -13,8 +13,8 @@ import (
 	"github.com/tilewire/tilewire/internal/host"
 )
 
-// adminLinger lets the reply to a drain leave, without holding the players up for a profile.
-const adminLinger = 250 * time.Millisecond
+// adminLinger lets the reply to a drain leave, without waiting for a profile to end.
+const adminLinger = time.Second
 
 func (n *Node) openAdmin() error {
 	s := n.settings
