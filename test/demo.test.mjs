@@ -37,7 +37,7 @@ describe("the demo", () => {
     await first.page.keyboard.press("Enter");
     await first.page.keyboard.insertText(words);
     await first.page.keyboard.press("Enter");
-    assert.deepEqual(await second.page.locator("#log li:nth-child(2)").evaluate((line) => [...line.children].map((part) => part.textContent)), [name, words]);
+    assert.deepEqual(await second.page.locator("#log li", { hasText: "héllo" }).evaluate((line) => [...line.children].map((part) => part.textContent)), [name, words]);
     assert.equal(await first.page.locator("#name").textContent(), name);
     for (const { page } of [first, second]) assert.equal(await page.locator("img, #log b, body script").count(), 0);
     await first.page.locator("#traffic", { hasText: /[1-9].* k?B\/s/ }).waitFor();
@@ -54,13 +54,12 @@ describe("the demo", () => {
     await tab.until(({ worn }) => worn.includes("Sword"));
     await page.keyboard.press("Escape");
 
-    await tab.click(EDGE_OF_SQUARE);
-    await tab.untilAt(EDGE_OF_SQUARE);
-    await page.keyboard.press("Space");
-    await tab.until(({ medals, bag }) => medals.includes("First blood") && bag.Coin);
+    const walkToEdge = () => tab.insist(() => tab.click(EDGE_OF_SQUARE), ({ self }) => self.x === EDGE_OF_SQUARE.x && self.y === EDGE_OF_SQUARE.y);
+    await walkToEdge();
+    await tab.insist(() => page.keyboard.press("Space"), ({ medals }) => medals.includes("First blood"));
+    await tab.insist(() => page.keyboard.press("e"), ({ bag }) => bag.Coin);
 
-    await tab.click(EDGE_OF_SQUARE);
-    await tab.untilAt(EDGE_OF_SQUARE);
+    await walkToEdge();
     await tab.click(PORTAL);
     const summary = ({ map, self: { name, x, y }, bag, worn, medals }) => ({ map, name, x, y, bag, worn, medals });
     const left = summary(await tab.until(({ map, worn }) => map === "greenwood" && worn.length));

@@ -11,7 +11,8 @@ const withoutComment = (dictionary) => ({ ...dictionary, __comment: undefined })
 for (const [title, { dictionary, flags }] of Object.entries(dictionaries())) {
   describe(`with ${title}`, { concurrency: true }, () => {
     let server;
-    before(async () => (server = await serve({ game: gameFolder(), ...flags })));
+    // On a busy machine this process lags, and would be skipped past the rows and refusals that it counts.
+    before(async () => (server = await serve({ game: gameFolder(), "max-lag": "1m", ...flags })));
     after(() => server?.stop());
 
     for (const version of Object.keys(VERSIONS)) {

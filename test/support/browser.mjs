@@ -6,6 +6,7 @@ import { chromium } from "playwright-core";
 import { PATIENCE, until } from "./wait.mjs";
 
 const TILE = 16;
+const RETRY_AFTER = 1500;
 
 export function launchChromium() {
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)));
@@ -59,6 +60,19 @@ export class Tab {
     const check = async () => {
       const state = await this.state();
       return state && condition(state) && state;
+    };
+    return until(Object.assign(check, { toString: () => `${condition}` }));
+  }
+
+  /** Like `until`, but repeats an action, for when a wandering monster may foil it. */
+  async insist(action, condition) {
+    let due = 0;
+    const check = async () => {
+      const state = await this.state();
+      if (state && condition(state)) return state;
+      if (Date.now() < due) return undefined;
+      await action();
+      due = Date.now() + RETRY_AFTER;
     };
     return until(Object.assign(check, { toString: () => `${condition}` }));
   }

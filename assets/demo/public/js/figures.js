@@ -3,7 +3,10 @@ import { drawHero, drawIcon, drawMonster, TILE } from "./art.js";
 
 const HERO_HEIGHT = 19;
 const SLOTS = { weapon: 0, shield: 1, hat: 2 }; // places in entity.equipment
-const [UP, LEFT] = [0, 3];
+const [UP, DOWN, LEFT] = [0, 2, 3];
+
+/** @type {WeakSet<tilewire.Entity>} the players that were seen to walk or turn */
+const stirred = new WeakSet();
 
 /** @typedef {{ now: number, swing: number, hurt: number }} Pose `swing` and `hurt` fall from 1 to 0 after a blow */
 
@@ -39,8 +42,16 @@ export function drawFigure(pen, client, entity, pose) {
   }
 }
 
+/** Everyone arrives facing up, but a face is a better welcome than a back. @param {tilewire.Entity} player */
+function facing(player) {
+  if (player.destination || player.direction !== UP) stirred.add(player);
+  return stirred.has(player) ? player.direction : DOWN;
+}
+
 /** @param {CanvasRenderingContext2D} pen @param {tilewire.Entity} player @param {(number | undefined)[]} worn icons @param {Pose} pose */
-function drawPlayer(pen, { name, direction, destination, health }, worn, { now, swing }) {
+function drawPlayer(pen, player, worn, { now, swing }) {
+  const { name, destination, health } = player;
+  const direction = facing(player);
   const frame = destination ? [1, 0, 2, 0][Math.floor(now / 100) % 4] : 0;
   const side = direction === LEFT ? -1 : 1;
 

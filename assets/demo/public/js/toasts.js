@@ -10,7 +10,6 @@ const REFUSALS = {
   "use not-yours": "It is locked.",
   "use blocked": "Something is in the way.",
   "use cooldown": "It is empty for now.",
-  "pickUp not-yours": "That is someone else's for now.",
   "ability out-of-range": "Too far away.",
   "chat too-fast": "Not so fast.",
   "chat cooldown": "Not so fast.",
