@@ -63,6 +63,8 @@ func (c *checkCommand) Run(env *environment, line *kong.Context) error {
 	return errors.Join(all.faults...)
 }
 
+var errOtherFile = errors.New("neither a map nor a dictionary; to check any other file of a game, name its folder")
+
 // checker gathers what is found in all the paths.
 type checker struct {
 	program node.Program
@@ -99,15 +101,17 @@ func (c *checker) settings(game string) *settings.Serve {
 
 func (c *checker) check(path string) {
 	info, err := os.Stat(path)
-	switch {
+	switch ending := strings.ToLower(filepath.Ext(path)); {
 	case err != nil:
 		c.fault(fmt.Errorf("%s: %w", path, errors.Unwrap(err)))
 	case info.IsDir():
 		c.checkGame(path)
-	case strings.EqualFold(filepath.Ext(path), ".json"):
+	case ending == ".json":
 		c.checkJSON(path)
-	default:
+	case ending == ".tmj" || ending == ".tmx" || ending == ".xml":
 		c.checkMap(path)
+	default:
+		c.fault(fmt.Errorf("%s: %w", path, errOtherFile))
 	}
 }
 
@@ -167,7 +171,7 @@ func (c *checker) checkJSON(path string) {
 		c.fault(err)
 		c.warnings = append(c.warnings, warnings...)
 	default:
-		c.fault(fmt.Errorf("%s: neither a map nor a dictionary; to check any other file of a game, name its folder", path))
+		c.fault(fmt.Errorf("%s: %w", path, errOtherFile))
 	}
 }
 
