@@ -22,6 +22,7 @@ type broadcaster struct {
 func (r *room) broadcast() {
 	changes := r.world.TakeChanges()
 	for _, err := range changes.Panics {
+		r.hub.config.Monitor.RulePanicked()
 		r.complain("a game rule panicked", zap.Error(err))
 	}
 	for _, e := range changes.Entities {

@@ -78,7 +78,7 @@ func dictionaryFor(rules *world.Rules) *packets.Dictionary {
 	return must(packets.ParseDictionary(must(os.ReadFile("../network.json")), nil, own))
 }
 
-type counts struct{ overruns, fellBehind, joinTimeouts atomic.Int64 }
+type counts struct{ overruns, fellBehind, joinTimeouts, panics atomic.Int64 }
 
 func (c *counts) Ticked(_ time.Duration, overran bool) {
 	if overran {
@@ -89,6 +89,7 @@ func (c *counts) Sent(host.PacketKind, int) {}
 func (c *counts) Refused(world.Refusal)     {}
 func (c *counts) Saved(time.Duration)       {}
 func (c *counts) FellBehind()               { c.fellBehind.Add(1) }
+func (c *counts) RulePanicked()             { c.panics.Add(1) }
 func (c *counts) JoinTimedOut()             { c.joinTimeouts.Add(1) }
 
 // gate holds up its callers while it is shut.

@@ -227,8 +227,8 @@ func TestAPanickingHookHarmsNoOtherMap(t *testing.T) {
 		p.until(func() bool { return p.Self.Tile.X == 2 })
 	}
 	logged := g.logs.FilterMessage("a game rule panicked").All()
-	if len(logged) == 0 {
-		t.Fatal("nothing was logged")
+	if len(logged) == 0 || g.counts.panics.Load() == 0 {
+		t.Fatal("it was not both logged and counted")
 	}
 	fields := logged[0].ContextMap()
 	if text := fmt.Sprint(fields["error"]); fields["room"] != "cursed#1" || !strings.Contains(text, "the curse strikes") || !strings.Contains(text, "overload_test.go") {

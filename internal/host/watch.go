@@ -30,6 +30,7 @@ type Monitor interface {
 	Saved(delay time.Duration)
 	FellBehind()
 	JoinTimedOut()
+	RulePanicked()
 }
 
 // Recorder keeps what one opening of a room needs to be replayed. Only the room's goroutine calls it.

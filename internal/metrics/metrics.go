@@ -21,10 +21,10 @@ const maxReasons = 64
 type Metrics struct {
 	Registry *prometheus.Registry
 
-	ticks, saves                    prometheus.Histogram
-	overruns, skipped, joinTimeouts prometheus.Counter
-	sent                            [host.PacketKinds]prometheus.Counter
-	refused                         *prometheus.CounterVec
+	ticks, saves                            prometheus.Histogram
+	overruns, skipped, joinTimeouts, panics prometheus.Counter
+	sent                                    [host.PacketKinds]prometheus.Counter
+	refused                                 *prometheus.CounterVec
 
 	mu      sync.Mutex
 	reasons map[world.Refusal]prometheus.Counter
@@ -47,6 +47,7 @@ func New() *Metrics {
 	m.overruns = in.NewCounter(counter("tick_overruns_total", "Ticks that ended too late for the next."))
 	m.skipped = in.NewCounter(counter("fell_behind_total", "Times that a slow player was made to skip to the present."))
 	m.joinTimeouts = in.NewCounter(counter("join_timeouts_total", "Connections closed because they never asked for the handshake resources."))
+	m.panics = in.NewCounter(counter("rule_panics_total", "Ticks of a room in which a game rule panicked."))
 	m.refused = in.NewCounterVec(counter("refused_inputs_total", "Inputs that were refused."), []string{"reason"})
 	// A series that starts at 0 lets a rate see its first event.
 	for _, reason := range []world.Refusal{
@@ -95,3 +96,6 @@ func (m *Metrics) FellBehind() { m.skipped.Inc() }
 
 // JoinTimedOut implements host.Monitor.
 func (m *Metrics) JoinTimedOut() { m.joinTimeouts.Inc() }
+
+// RulePanicked implements host.Monitor.
+func (m *Metrics) RulePanicked() { m.panics.Inc() }
