@@ -45,14 +45,18 @@ type peer struct {
 	silent   bool
 }
 
+func newPeer(h *Hub, node string) *peer {
+	return &peer{
+		hub: h, node: node, inbox: make(chan reader, peerBacklog), lastHeard: time.Now(),
+		away: map[uint64]*link{}, guests: map[uint64]*link{}, questions: map[uint64]chan []byte{},
+	}
+}
+
 func (h *Hub) peer(node string) *peer {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.peers[node] == nil {
-		p := &peer{
-			hub: h, node: node, inbox: make(chan reader, peerBacklog), lastHeard: time.Now(),
-			away: map[uint64]*link{}, guests: map[uint64]*link{}, questions: map[uint64]chan []byte{},
-		}
+		p := newPeer(h, node)
 		h.peers[node] = p
 		if h.ctx.Err() == nil {
 			h.background.Go(p.run)
