@@ -17,18 +17,15 @@ func newClock(period, early time.Duration) *clock {
 	return c
 }
 
-// advance sets the timer for the next multiple that is still to come. A late
-// tick is never made up, as that would make the next one late too.
-func (c *clock) advance() (skipped int) {
+// advance sets the timer for the next multiple that is still to come.
+func (c *clock) advance() {
 	now := time.Now().Add(c.early)
 	next := now.Truncate(c.period).Add(c.period)
 	if next.Equal(c.due) { // the timer ran ahead of the wall clock
 		next = next.Add(c.period)
 	}
-	skipped = max(0, int(next.Sub(c.due)/c.period)-1)
 	c.due = next
 	c.timer.Reset(next.Sub(now))
-	return skipped
 }
 
 func (c *clock) stop() { c.timer.Stop() }

@@ -28,11 +28,12 @@ const adoptEvery = 500 * time.Millisecond
 
 // Hub is one node's part of the world. It is safe for concurrent use.
 type Hub struct {
-	config   host.Config
-	log      *zap.Logger
-	period   time.Duration
-	fields   []packets.Field[*figure]
-	terrains atomic.Pointer[map[string]*terrain]
+	config    host.Config
+	log       *zap.Logger
+	period    time.Duration
+	fields    []packets.Field[*figure]
+	terrains  atomic.Pointer[map[string]*terrain]
+	metronome metronome
 
 	// The answers of the joining steps, encoded once.
 	dictionary, handshake answer
@@ -68,7 +69,7 @@ func newHub(config host.Config) (*Hub, error) {
 	d := config.Dictionary
 	h := &Hub{
 		config: config, log: config.Log, period: time.Second / time.Duration(config.TickRate), fields: exportedFields(d.Exports()),
-		rooms: map[host.Room]*room{}, peers: map[string]*peer{}, sessions: map[*session]bool{},
+		rooms: map[host.Room]*room{}, peers: map[string]*peer{}, sessions: map[*session]bool{}, metronome: metronome{wake: make(chan struct{}, 1)},
 	}
 	h.terrains.Store(&map[string]*terrain{})
 	h.SetMaps(config.Maps)
@@ -86,6 +87,7 @@ func newHub(config host.Config) (*Hub, error) {
 	h.dictionary = answer{host.PacketDictionary, fmt.Appendf(nil, "[%q,%s]", packets.DictionaryEvent, d.JSON()), fmt.Appendf(nil, "[%s]", d.JSON())}
 
 	h.ctx, h.cancel = context.WithCancelCause(context.Background())
+	h.background.Go(func() { h.metronome.run(h.period, h.ctx.Done()) })
 	h.background.Go(h.adoptRooms)
 	if config.Bus != nil {
 		h.background.Go(h.listen)

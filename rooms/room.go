@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"time"
 
@@ -116,21 +117,24 @@ func (r *room) open() error {
 }
 
 func (r *room) loop() {
-	clock := newClock(r.hub.period, 0)
-	defer clock.stop()
+	ticks, cancel := r.hub.metronome.subscribe()
+	defer cancel()
 	for r.readMail(); len(r.members) > 0 && !r.mustHandOver(); {
 		select {
 		case <-r.ctx.Done():
 			return
 		case <-r.mailbox.wake:
 			r.readMail()
-		case <-clock.timer.C:
+		case due := <-ticks:
 			began := time.Now()
-			r.tick(clock.due)
+			r.tick(due)
 			r.lastTick = time.Since(began)
-			skipped := clock.advance()
+			skipped := int(time.Since(due) / r.hub.period)
 			r.hub.config.Monitor.Ticked(r.lastTick, skipped > 0)
 			if skipped > 0 {
+				for range len(ticks) { // to make a tick up would make the next one late too
+					<-ticks
+				}
 				r.complain("the room overran its tick, and skips to the present", zap.Dict("overrun", zap.Duration("took", r.lastTick), zap.Int("skipped", skipped)))
 			}
 		}
@@ -195,6 +199,7 @@ func (r *room) save(checkpoint bool) {
 // then hands that to the room's goroutine. If the room is lost, done is not called.
 func (r *room) await(call func() error, done func(error)) {
 	r.waits.Go(func() {
+		runtime.Gosched() // or it would run, and flush the disk, ahead of the rooms that have yet to tick
 		switch err := retry(r.ctx, call); {
 		case errors.Is(err, host.ErrNotOwner):
 			r.cancel(err)

@@ -36,7 +36,7 @@ func newPlay(t *testing.T, seed uint64) *play {
 	config.Maps["yard"] = field("yard", playSide)
 	config.Rules.Exports = []string{"mood"}
 	config.Rules.OnTick(p.stir)
-	p.stepper = newStepper(config)
+	p.stepper = newStepper(t, config)
 	return p
 }
 
@@ -175,7 +175,7 @@ func TestEveryMirrorEqualsAFreshMapInit(t *testing.T) {
 }
 
 func TestAStillRoomIsSilent(t *testing.T) {
-	s := newStepper(testConfig())
+	s := newStepper(t, testConfig())
 	var events []string
 	l := linkTo(s.hub, 1, func(event []byte) { events = append(events, string(event)) })
 	s.admit(l)

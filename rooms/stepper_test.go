@@ -58,14 +58,15 @@ type stepper struct {
 	dictionary *bot.Dictionary
 }
 
-func newStepper(config host.Config) *stepper {
+func newStepper(t testing.TB, config host.Config) *stepper {
 	config.Store, config.Dictionary = blankStore{}, dictionaryFor(config.Rules)
 	s := &stepper{
 		room: newRoom(must(newHub(config)), host.Room{Map: "yard", Instance: 1}), now: time.Now(),
 		dictionary: must(bot.ParseDictionary(string(config.Dictionary.JSON()))),
 	}
+	t.Cleanup(func() { s.hub.Close(context.Background()) })
 	if err := s.open(); err != nil {
-		panic(err)
+		t.Fatal(err)
 	}
 	s.nextCheckpoint = s.now.Add(time.Hour)
 	return s
@@ -87,11 +88,11 @@ func (s *stepper) input(action, value string) []byte {
 }
 
 // crowd returns a room in which players walk to and fro, and a function that runs a tick of it.
-func crowd(players, side int) (tick func(), bytes *int) {
+func crowd(t testing.TB, players, side int) (tick func(), bytes *int) {
 	config := testConfig()
 	config.TickRate, config.Maps["yard"] = 20, field("yard", side)
 	config.Maps["yard"].Objects[0].Area = config.Maps["yard"].Bounds()
-	s := newStepper(config)
+	s := newStepper(t, config)
 	bytes = new(int)
 	var links []*link
 	for i := range players {
@@ -113,7 +114,7 @@ func crowd(players, side int) (tick func(), bytes *int) {
 }
 
 func TestASteadyTickAllocatesNothing(t *testing.T) {
-	tick, bytes := crowd(50, 32)
+	tick, bytes := crowd(t, 50, 32)
 	run := func() {
 		for range 160 {
 			tick()
@@ -129,7 +130,7 @@ func TestASteadyTickAllocatesNothing(t *testing.T) {
 }
 
 func BenchmarkTick(b *testing.B) {
-	tick, _ := crowd(50, 32)
+	tick, _ := crowd(b, 50, 32)
 	for b.Loop() {
 		tick()
 	}

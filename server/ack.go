@@ -54,7 +54,7 @@ func (s *Socket) rawReply(id int) func(args []byte) {
 	var used atomic.Bool
 	return func(args []byte) {
 		if !used.Swap(true) && !s.ended.Load() {
-			s.conn.session.Send(wire.Head(wire.Ack, s.namespace.name, id, 0), args, nil)
+			s.session.Send(wire.Head(wire.Ack, s.namespace.name, id, 0), args, nil)
 		}
 	}
 }

@@ -44,15 +44,18 @@ type Socket struct {
 	// Data is the game's own. The package never touches it.
 	Data any
 
+	// What an emit reads comes first, to share a cache line.
+	session   *engine.Session
+	namespace *Namespace
+	ended     atomic.Bool
+
 	conn       *conn
-	namespace  *Namespace
 	membership engine.Membership
 	id         string
 	auth       []byte
 	query      string // of a 1.x or 2.x client's namespace
 	ctx        context.Context
 	cancel     context.CancelFunc
-	ended      atomic.Bool
 	ready      chan struct{} // closed when the connection handlers have returned
 	loop       atomic.Pointer[Loop]
 	inbox      inbox
@@ -73,7 +76,7 @@ type Socket struct {
 }
 
 func newSocket(c *conn, n *Namespace, auth []byte, query string) *Socket {
-	s := &Socket{conn: c, namespace: n, auth: auth, query: query, ready: make(chan struct{})}
+	s := &Socket{conn: c, session: c.session, namespace: n, auth: auth, query: query, ready: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.loop.Store(c.server.Loop)
 	s.inbox.init(s)
@@ -93,7 +96,7 @@ func (s *Socket) ID() string { return s.id }
 
 // Query returns the parameters that the client connected with.
 func (s *Socket) Query() url.Values {
-	query, _ := url.ParseQuery(s.conn.session.RawQuery) // keeps the pairs that are sound
+	query, _ := url.ParseQuery(s.session.RawQuery) // keeps the pairs that are sound
 	own, _ := url.ParseQuery(s.query)
 	maps.Copy(query, own)
 	return query
@@ -108,10 +111,10 @@ func (s *Socket) Auth() json.RawMessage {
 }
 
 // Header returns the headers of the connection's first request. Do not change them.
-func (s *Socket) Header() http.Header { return s.conn.session.Header }
+func (s *Socket) Header() http.Header { return s.session.Header }
 
 // Address returns the client's IP address, as [Options.TrustedProxies] allows.
-func (s *Socket) Address() string { return s.conn.session.Address }
+func (s *Socket) Address() string { return s.session.Address }
 
 // MoveTo makes the socket's handlers run on another loop, from the next event
 // on and still in order. Call it on the socket's present loop, and last: the
@@ -138,13 +141,13 @@ func (s *Socket) EmitVolatile(event any, args ...any) {
 // cannot block. It allocates nothing, does not keep list, and does not check it.
 func (s *Socket) EmitRaw(list []byte) {
 	if !s.ended.Load() {
-		s.conn.session.Send(s.namespace.eventHead, list, nil)
+		s.session.Send(s.namespace.eventHead, list, nil)
 	}
 }
 
 // Backlog returns how many bytes neither the kernel nor a poll has taken yet,
 // and the age of the oldest. It is cheap enough to call each tick.
-func (s *Socket) Backlog() (bytes int, age time.Duration) { return s.conn.session.Backlog() }
+func (s *Socket) Backlog() (bytes int, age time.Duration) { return s.session.Backlog() }
 
 func (s *Socket) behind() bool {
 	_, age := s.Backlog()
@@ -154,7 +157,7 @@ func (s *Socket) behind() bool {
 // send lets a packet wait for the end of the loop's turn.
 func (s *Socket) send(head string, list []byte, attachments [][]byte) {
 	if !s.ended.Load() {
-		s.conn.session.Hold(head, list, attachments)
+		s.session.Hold(head, list, attachments)
 		s.loop.Load().flushLater(s.conn)
 	}
 }
@@ -165,7 +168,7 @@ func (s *Socket) Disconnect() {
 	if s.ended.Swap(true) {
 		return
 	}
-	session := s.conn.session
+	session := s.session
 	session.Send(wire.Head(wire.Disconnect, s.namespace.name, wire.NoID, 0), nil, nil)
 	if last := s.finish(Kicked); last {
 		session.Close(engine.ForcedClose)
@@ -174,7 +177,7 @@ func (s *Socket) Disconnect() {
 
 // Close closes the connection after what was sent, for all its namespaces. The
 // client takes it for a network fault, and returns.
-func (s *Socket) Close() { s.conn.session.Close(engine.ForcedClose) }
+func (s *Socket) Close() { s.session.Close(engine.ForcedClose) }
 
 // OnDisconnect adds a handler that runs once, on the loop, after the socket's
 // last event. It also runs if it is added too late, or if the socket is refused

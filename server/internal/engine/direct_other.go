@@ -2,11 +2,16 @@
 
 package engine
 
-import "net"
+import (
+	"io"
+	"net"
+)
 
-// A directWriter takes nothing here, so every write goes through the backlog.
-type directWriter struct{}
+// A descriptor takes nothing here, so every write goes through the backlog.
+type descriptor struct{}
 
-func (*directWriter) init(net.Conn) {}
+func descriptorOf(net.Conn) descriptor { return descriptor{} }
 
-func (*directWriter) tryWrite([]byte) int { return 0 }
+func (descriptor) tryWrite([]byte) int { return 0 }
+
+func readerOf(conn net.Conn) io.Reader { return conn }

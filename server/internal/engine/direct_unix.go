@@ -3,39 +3,72 @@
 package engine
 
 import (
+	"io"
 	"net"
 	"syscall"
 )
 
-// A directWriter writes to plain TCP without ever waiting. One goroutine may
-// use it at a time.
-type directWriter struct {
-	raw     syscall.RawConn
-	attempt func(fd uintptr) bool // made once, so that a write allocates nothing
-	data    []byte
-	written int
+// A descriptor is that of a plain TCP connection, or 0. Going through net.Conn
+// costs a tick four cache misses for each player, so whoever holds one must
+// itself make sure that the connection is not closed during a write.
+type descriptor uintptr
+
+func descriptorOf(conn net.Conn) (d descriptor) {
+	if raw := rawConn(conn); raw != nil {
+		_ = raw.Control(func(fd uintptr) { d = descriptor(fd) }) // it fails only if closed
+	}
+	return d
 }
 
-func (d *directWriter) init(conn net.Conn) {
-	tcp, ok := conn.(*net.TCPConn)
-	if !ok {
-		return
-	}
-	d.raw, _ = tcp.SyscallConn() // nil on failure, and then the backlog takes all
-	d.attempt = func(fd uintptr) bool {
-		d.written = write(fd, d.data)
-		return true
-	}
-}
-
-// tryWrite returns how much the kernel took. It reports no error: the write
-// of the remainder meets it again.
-func (d *directWriter) tryWrite(data []byte) int {
-	if d.raw == nil {
+// tryWrite returns how much the kernel took, without ever waiting. It reports
+// no error: the write of the remainder meets it again.
+func (d descriptor) tryWrite(data []byte) int {
+	if d == 0 {
 		return 0
 	}
-	d.data, d.written = data, 0
-	_ = d.raw.Write(d.attempt)
-	d.data = nil
-	return d.written
+	n, _ := send(uintptr(d), data)
+	return max(n, 0)
+}
+
+func rawConn(conn net.Conn) (raw syscall.RawConn) {
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		raw, _ = tcp.SyscallConn() // nil on failure
+	}
+	return raw
+}
+
+// directReader reads plain TCP with receive, and waits as net.Conn does.
+type directReader struct {
+	raw     syscall.RawConn
+	attempt func(fd uintptr) bool // made once, so that a read allocates nothing
+	into    []byte
+	n       int
+	err     error
+}
+
+func readerOf(conn net.Conn) io.Reader {
+	r := &directReader{raw: rawConn(conn)}
+	if r.raw == nil {
+		return conn
+	}
+	r.attempt = func(fd uintptr) bool {
+		r.n, r.err = receive(fd, r.into)
+		return r.err != syscall.EAGAIN //nolint:errorlint // it is never wrapped
+	}
+	return r
+}
+
+func (r *directReader) Read(into []byte) (int, error) {
+	r.into = into
+	err := r.raw.Read(r.attempt)
+	r.into = nil
+	switch {
+	case err != nil:
+		return 0, err
+	case r.err != nil:
+		return 0, r.err
+	case r.n == 0:
+		return 0, io.EOF
+	}
+	return r.n, nil
 }

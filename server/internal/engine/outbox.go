@@ -23,15 +23,17 @@ type outbox struct {
 	mu       sync.Mutex
 	queue    *buffer // nil when empty
 	held     int     // bytes at the queue's end that wait for Flush
-	marks    []mark  // the backlog, oldest first
 	ws       *webSocket
-	draining bool          // a goroutine is writing to ws
-	poll     chan struct{} // wakes the poll that is waiting, if one is
-	release  bool          // that poll should return even if empty
-	probed   bool          // the client is about to leave polling
-	farewell string        // once sealed, the packet for the last poll
+	direct   descriptor // of ws, which is closed only once the outbox is dead
+	draining bool       // a goroutine is writing to ws
 	dead     bool
-	deadline *time.Timer // cuts a sealed session
+	release  bool   // the poll should return even if empty
+	probed   bool   // the client is about to leave polling
+	farewell string // once sealed, the packet for the last poll
+
+	marks    []mark        // the backlog, oldest first
+	poll     chan struct{} // wakes the poll that is waiting, if one is
+	deadline *time.Timer   // cuts a sealed session
 }
 
 // A mark is a run of backlog bytes of about the same age.
@@ -135,7 +137,7 @@ func (s *Session) flush() {
 	o.held = 0
 	if o.ws != nil && !o.draining { // then the queue has nothing older
 		frames := o.queue.bytes
-		written := o.ws.tryWrite(frames)
+		written := o.direct.tryWrite(frames)
 		if left -= written; left == 0 {
 			o.take().free()
 			return
@@ -235,7 +237,7 @@ func (s *Session) attach(ws *webSocket) {
 	o := &s.out
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.ws = ws
+	o.ws, o.direct = ws, descriptorOf(ws.conn)
 	if o.dead {
 		ws.close()
 	} else if o.queue != nil || o.poll != nil || o.farewell != "" {

@@ -26,7 +26,6 @@ const (
 type webSocket struct {
 	conn   net.Conn
 	frames *wire.FrameReader
-	directWriter
 }
 
 func isWebSocket(r *http.Request) bool {
@@ -46,8 +45,7 @@ func hijack(w http.ResponseWriter, r *http.Request, cfg *Config) (*webSocket, er
 		return nil, err
 	}
 	early, _ := buffered.Peek(buffered.Reader.Buffered()) // already in memory
-	ws := &webSocket{conn: conn, frames: wire.NewFrameReader(conn, early, cfg.MessageSize)}
-	ws.init(conn)
+	ws := &webSocket{conn: conn, frames: wire.NewFrameReader(readerOf(conn), early, cfg.MessageSize)}
 	if tcp, ok := ws.bare().(*net.TCPConn); ok {
 		_ = tcp.SetWriteBuffer(cfg.SendBuffer) // without it, lag only shows later
 	}
