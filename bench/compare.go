@@ -130,6 +130,19 @@ func scale() workload {
 	return w
 }
 
+func recording() workload {
+	game, maps := walkingGame(32, 20)
+	with := func(flags ...string) func() []float64 {
+		return func() []float64 {
+			p := startTilewire(game, flags...)
+			return play(p, 1000, clickEvery, walkers(p, maps, someCheck))
+		}
+	}
+	return workload{"1,000 players in rooms of 50", playerColumns, []row{
+		{"not recorded", with()}, {"recorded", with("--record", filepath.Join(scratch, "recordings"))},
+	}, true}
+}
+
 func ioGame() workload {
 	const players, steerEvery = 50, 100 * time.Millisecond
 	fly := func(p *process) []float64 { return play(p, players, steerEvery, pilots(p))[:4] }

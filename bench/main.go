@@ -42,7 +42,7 @@ type row struct {
 }
 
 var workloads = map[string]func() workload{
-	"arenas": arenas, "big-map": bigMap, "scale": scale, "io-game": ioGame,
+	"arenas": arenas, "big-map": bigMap, "scale": scale, "io-game": ioGame, "recording": recording,
 	"crowd": crowd, "chase": chase, "huge-map": hugeMap, "idle": idle, "storm": storm, "flood": flood, "churn": churn,
 }
 
@@ -106,7 +106,7 @@ func (w *workload) run() (medians [][]float64) {
 func (w *workload) print(medians [][]float64) {
 	columns := w.columns
 	if w.ratio {
-		columns = append(columns, "CPU against the first")
+		columns = slices.Concat(columns, []string{"CPU against the first"})
 	}
 	fmt.Printf("\n| %s | %s |\n|---|%s\n", w.title, strings.Join(columns, " | "), strings.Repeat("--:|", len(columns)))
 	for i, r := range w.rows {

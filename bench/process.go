@@ -51,7 +51,7 @@ func start(args ...string) *process {
 
 func startTilewire(game string, flags ...string) *process {
 	admin, data := freeAddress(), must(os.MkdirTemp(scratch, "data"))
-	args := append([]string{filepath.Join(scratch, "tilewire"), "serve", "--game", game, "--data", data, "--admin", admin, "--log-level", "warn"}, flags...)
+	args := append([]string{filepath.Join(scratch, "tilewire"), "serve", "--game", game, "--data", data, "--admin", admin, "--log-level", "error"}, flags...)
 	p := start(append(args, "--listen")...)
 	p.admin = "http://" + admin
 	return p

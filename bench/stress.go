@@ -1,15 +1,23 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"image"
 	"log"
+	"os/exec"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tilewire/tilewire/internal/bot"
 )
+
+// never is how often an idle bot acts.
+const never = 1000 * time.Hour
 
 // sizes makes a row for each size of one job, to show how its cost grows.
 func sizes(title string, columns []string, label string, measure func(size int) []float64, sizes ...int) workload {
@@ -44,7 +52,7 @@ func chase() workload {
 
 // hugeMap has the worst click that there is: on a tile behind a shut door, which no search can rule out early.
 func hugeMap() workload {
-	columns := []string{"Start to the first map init, ms", "Server's MB", "Walled-in tile refused, ms", "Tile behind a door refused, ms", "Longest tick then, ms"}
+	columns := []string{"Start to the first map init, ms", "Server's MB", "Walled-in tile refused, ms", "Tile behind a door refused, ms", "Tick time spent on that, ms"}
 	return sizes("One map", columns, "%[1]d×%[1]d", func(side int) []float64 {
 		g := pillars(side)
 		g.walls[1], g.walls[side], g.walls[2*side-1] = 1, 1, 1 // tile 0,0 is walled in, and the next corner has a door
@@ -78,48 +86,61 @@ func idle() workload {
 	game, maps := walkingGame(32, 1)
 	return sizes("Standing still, in rooms of 100", playerColumns[:2], "%d connections", func(players int) []float64 {
 		p := startTilewire(game)
-		return play(p, players, 1000*time.Hour, walkers(p, maps, 0))[:2]
+		return play(p, players, never, walkers(p, maps, 0))[:2]
 	}, 2500, 10_000)
-}
-
-// bystanders starts a server on which 500 play in rooms of 50, and returns the maps that are left for others.
-func bystanders(flags ...string) (p *process, load *bot.Load, others []string) {
-	game, maps := walkingGame(32, 20)
-	p = startTilewire(game, append(flags, "--room-size", "50")...)
-	return p, gather(500, clickEvery, walkers(p, maps[:10], someCheck)), maps[10:]
 }
 
 var bystanderColumns = []string{"Others' p99 between frames, ms", "Others' p99 to an ack, ms"}
 
+// beside disturbs a server on which 500 play, and returns bystanderColumns for those eight seconds.
+// They have a process of their own, or they would queue behind the disturbance in this one.
+func beside(p *process, maps []string, disturb func()) []float64 {
+	var output bytes.Buffer
+	others := exec.Command(filepath.Join(scratch, "tilewire"), "bench", "http://"+p.address, "--json",
+		"--players=500", "--duration=8s", "--map="+strings.Join(maps, ","))
+	others.Stdout = &output
+	check(others.Start())
+	time.Sleep(settleFor)
+	disturb()
+	check(others.Wait())
+	var r bot.Report
+	check(json.Unmarshal(output.Bytes(), &r))
+	return []float64{r.Gap.P99, r.Ack.P99}
+}
+
 func storm() workload {
-	columns := append([]string{"All are back in, ms", "Server's CPU for each, µs"}, bystanderColumns...)
+	game, maps := walkingGame(32, 20)
+	columns := append([]string{"All are back in, ms"}, bystanderColumns...)
 	return sizes("Reconnecting at once, while 500 play", columns, "%d clients", func(clients int) []float64 {
-		p, others, maps := bystanders()
+		p := startTilewire(game, "--room-size", "50")
 		defer p.stop()
-		defer others.Close()
 		tokens := make([]string, clients)
-		dropped := gather(clients, 1000*time.Hour, func(ctx context.Context, n int) (bot.Bot, error) {
-			player, err := bot.Join(ctx, p.endpoint, map[string]string{"map": maps[n%len(maps)]})
+		dropped := gather(clients, never, func(ctx context.Context, n int) (bot.Bot, error) {
+			player, err := bot.Join(ctx, p.endpoint, map[string]string{"map": maps[10+n%10]})
 			for ; err == nil && tokens[n] == ""; tokens[n] = player.Token {
 				_, err = player.Read()
 			}
-			return dropper{counter{bot.NewWalker(player), player.Socket}}, err
+			if err != nil {
+				return nil, err
+			}
+			return dropper{counter{bot.NewWalker(player), player.Socket}}, nil
 		})
 		report(dropped)
 		dropped.Close()
-		time.Sleep(time.Second)
 
-		back := bot.NewLoad(context.Background(), 1000*time.Hour)
+		back := bot.NewLoad(context.Background(), never)
 		defer back.Close()
-		others.Measure()
-		began, cpu := time.Now(), p.cpu()
-		back.Add(clients, clients, func(ctx context.Context, n int) (bot.Bot, error) {
-			player, err := bot.Join(ctx, p.endpoint, map[string]string{"token": tokens[n]})
-			return bot.NewWalker(player), err
+		var took float64
+		others := beside(p, maps[:10], func() {
+			began := time.Now()
+			back.Add(clients, clients, func(ctx context.Context, n int) (bot.Bot, error) {
+				player, err := bot.Join(ctx, p.endpoint, map[string]string{"token": tokens[n]})
+				return bot.NewWalker(player), err
+			})
+			took = milliseconds(began)
 		})
-		took, r := milliseconds(began), report(others)
 		report(back)
-		return []float64{took, (p.cpu() - cpu) * 1e6 / float64(clients), r.Gap.P99, r.Ack.P99}
+		return append([]float64{took}, others...)
 	}, 500, 2000)
 }
 
@@ -140,10 +161,10 @@ func (f flooder) Act() (int, error) {
 }
 
 func flood() workload {
-	columns := append([]string{"Share of a core, %"}, bystanderColumns...)
-	return sizes("Flooding the rooms of 500 players", columns, "%d flooders", func(flooders int) []float64 {
-		game, maps := walkingGame(32, 10)
+	game, maps := walkingGame(32, 10)
+	return sizes("Flooding the rooms of 500 players", bystanderColumns, "%d flooders", func(flooders int) []float64 {
 		p := startTilewire(game)
+		defer p.stop()
 		noise := gather(flooders, 200*time.Microsecond, func(ctx context.Context, n int) (bot.Bot, error) {
 			player, err := bot.Join(ctx, p.endpoint, map[string]string{"map": maps[n%len(maps)]})
 			if err != nil {
@@ -152,8 +173,7 @@ func flood() workload {
 			return flooder{counter{bot.NewWalker(player), player.Socket}, player}, nil
 		})
 		defer noise.Close()
-		r := play(p, 500, clickEvery, walkers(p, maps, someCheck))
-		return []float64{r[0] * 500 / 1e4, r[3], r[4]}
+		return beside(p, maps, func() {})
 	}, 0, 10)
 }
 
@@ -164,12 +184,13 @@ func churn() workload {
 	*runs = 1
 	var p *process
 	var others *bot.Load
-	var maps []string
+	game, maps := walkingGame(32, 20)
 	var visits int64
 	columns := []string{"Visitors so far", "Goroutines", "Descriptors", "Live heap, MB", "Resident, MB"}
 	return sizes("Churn, while 500 play", columns, "after fifth %d", func(round int) []float64 {
 		if round == 1 {
-			p, others, maps = bystanders("--grace", "2s")
+			p = startTilewire(game, "--grace", "2s", "--room-size", "50")
+			others = gather(500, clickEvery, walkers(p, maps[:10], someCheck))
 		}
 		if round == rounds {
 			defer p.stop()
@@ -178,7 +199,7 @@ func churn() workload {
 		for end := time.Now().Add(60 * *duration / rounds); time.Now().Before(end); {
 			visit := bot.NewLoad(context.Background(), clickEvery/2)
 			visit.Add(visitors, visitors, func(ctx context.Context, n int) (bot.Bot, error) {
-				b, err := walkers(p, maps, 0)(ctx, n)
+				b, err := walkers(p, maps[10:], 0)(ctx, n)
 				if err == nil && n%2 == 0 {
 					b = dropper{b.(counter)}
 				}

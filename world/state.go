@@ -47,6 +47,7 @@ func New(config Config, state State) (*World, error) {
 	config.Instance = max(1, config.Instance)
 	config.Rules = cmp.Or(config.Rules, new(Rules))
 	config.Resources = cmp.Or(config.Resources, new(Resources))
+	config.Map.surveyed() // now, or on a large map it would take the first tick
 	saved := checkpoint{core: core{Chance: config.Seed}}
 	if state.Checkpoint != nil {
 		if err := json.Unmarshal(state.Checkpoint, &saved); err != nil {

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -97,9 +98,9 @@ func (n *Node) onStop(cleanup func(context.Context) error) { n.cleanups = append
 func (n *Node) cleanUp() (err error) {
 	n.stop(nil)
 	n.draining.Store(true)
-	for i := len(n.cleanups) - 1; i >= 0; i-- {
+	for _, cleanup := range slices.Backward(n.cleanups) {
 		ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
-		err = errors.Join(err, n.cleanups[i](ctx))
+		err = errors.Join(err, cleanup(ctx))
 		cancel()
 	}
 	return err

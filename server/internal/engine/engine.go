@@ -69,6 +69,7 @@ type Engine struct {
 	io         *sio.Server
 	request    *types.HttpContext
 	handshakes *rate.Limiter
+	turnstile  turnstile
 
 	mu        sync.RWMutex
 	sessions  map[string]*Session // until their transport is gone
@@ -93,6 +94,7 @@ func New(cfg Config) *Engine {
 		io:         newNamespaces(),
 		request:    blankRequest(),
 		handshakes: rate.NewLimiter(rate.Limit(cfg.HandshakesPerSecond), 2*cfg.HandshakesPerSecond),
+		turnstile:  newTurnstile(),
 		sessions:   map[string]*Session{},
 		addresses:  map[string]int{},
 		stopped:    make(chan struct{}),
@@ -167,6 +169,10 @@ func (e *Engine) handshake(w http.ResponseWriter, r *http.Request, transport str
 		}
 		e.cfg.Limited(limit, s.Address)
 		refuse(w, http.StatusTooManyRequests, tooMany)
+		return
+	}
+	if !e.turnstile.pass(r.Context()) {
+		s.Abort(TransportClose)
 		return
 	}
 	if transport == polling {
