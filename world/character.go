@@ -15,7 +15,8 @@ type Character struct {
 	Equipment [EquipmentSlots]int   `json:"equipment,omitzero"`
 }
 
-// Place is where a character is, or is going.
+// Place is where a character is, or is going. Its tile is as Tiled numbers it,
+// which on an infinite map is an entity's tile plus [Map.Origin].
 type Place struct {
 	Map      string       `json:"map"`
 	Instance int          `json:"instance,omitempty"` // preferred, if it has space; 0 for any
@@ -37,8 +38,8 @@ func (w *World) join(c *Character) {
 		return
 	}
 	var tile image.Point
-	if at := c.Place.Tile; at != nil && c.Place.Map == w.config.Map.Name && w.Open(*at) {
-		tile = *at
+	if m, at := w.config.Map, c.Place.Tile; at != nil && c.Place.Map == m.Name && w.Open(at.Sub(m.Origin)) {
+		tile = at.Sub(m.Origin)
 	} else {
 		tile = w.SpawnTile(c.Place.Object)
 	}
@@ -59,9 +60,9 @@ func (e *Entity) embody(c *Character) {
 }
 
 func (e *Entity) character() Character {
-	p, tile := e.player, e.Tile()
+	p, m := e.player, e.world.config.Map
 	c := Character{
-		ID: e.Character(), Place: Place{Map: e.world.config.Map.Name, Tile: &tile}, Traits: e.body.Traits,
+		ID: e.Character(), Place: Place{Map: m.Name, Tile: new(e.Tile().Add(m.Origin))}, Traits: e.body.Traits,
 		Medals: slices.Clone(p.medals), Inventory: p.inventory, Equipment: p.equipment,
 	}
 	c.Traits.Vars = c.Traits.Vars.clone()

@@ -99,7 +99,7 @@ func start(t rapid.TB, m *Map, rules *Rules, tiles ...image.Point) *rig {
 	r := open(t, m, rules, State{})
 	var turn Turn
 	for i, tile := range tiles {
-		turn.Joins = append(turn.Joins, hero(int64(i+1), tile))
+		turn.Joins = append(turn.Joins, hero(int64(i+1), tile.Add(m.Origin)))
 	}
 	r.play(turn)
 	return r

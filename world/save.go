@@ -99,7 +99,7 @@ func (w *World) Saved(s *Save) {
 func (e *Entity) stored() bool { return e.Type() == TypeItem && e.Origin() == Origin{} }
 
 func (e *Entity) groundItem() GroundItem {
-	detail, _ := json.Marshal(&e.body) // a body holds nothing that can fail
+	detail, _ := json.Marshal(new(e.body.shifted(e.world.config.Map.Origin))) // a body holds nothing that can fail
 	return GroundItem{ID: e.ID(), Stack: e.Stack(), Detail: detail}
 }
 

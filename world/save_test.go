@@ -139,10 +139,43 @@ func TestRestoringOnAnEditedMap(t *testing.T) {
 	equal(t, withoutDoors.Open(pt(0, 0)), true)
 }
 
+func TestAllStaysInPlaceWhenAnInfiniteMapGrowsToTheTopLeft(t *testing.T) {
+	before := drawn(
+		"D...",
+		"....",
+	)
+	after := drawn(
+		"......",
+		"..D...",
+		"......",
+	)
+	before.Origin, after.Origin = pt(-16, 5), pt(-18, 4)
+
+	r := start(t, before, walkingRules(), pt(1, 0), pt(0, 1), pt(2, 0))
+	r.Placed(Origin{Object: 1}).SetSolid(true)
+	item := r.Drop(Drop{Stack: Stack{coin, 1}, Tile: pt(3, 0)})
+	r.play(Turn{Inputs: []Input{moveTo(2, 1, pt(3, 1))}, Leaves: []int64{1}})
+	r.Player(3).WalkTo(pt(2, 1))
+	away, state, now := r.TakeSave(false).Characters[0], r.Snapshot(), r.now
+	equal(t, *away.Place.Tile, pt(-15, 5))
+
+	r = open(t, after, walkingRules(), state)
+	r.now = now
+	r.play(Turn{Joins: []Character{away}})
+	goal, _ := r.Player(2).Destination()
+	equal(t, goal, pt(5, 2))
+	equal(t, r.wait(time.Second), nil)
+	equal(t, r.Player(1).Tile(), pt(3, 1))
+	equal(t, r.Player(2).Tile(), pt(5, 2))
+	equal(t, r.Player(3).Tile(), pt(4, 2))
+	equal(t, r.Entity(item.ID()).Tile(), pt(5, 1))
+	equal(t, r.Open(pt(2, 1)), false)
+}
+
 func TestADamagedStateIsRefused(t *testing.T) {
 	for checkpoint, want := range map[string]string{
 		`{`:                                     "reading the checkpoint",
-		`{"entities":[null]}`:                   "is null",
+		`{"entities":[null]}`:                   "entity 0 of the checkpoint is damaged",
 		`{"entities":[{"id":4,"type":9}]}`:      "entity 4 of the checkpoint is damaged",
 		`{"entities":[{"id":4,"type":3}]}`:      "entity 4 of the checkpoint is damaged",
 		`{"entities":[{"id":4,"direction":4}]}`: "entity 4 of the checkpoint is damaged",

@@ -3,7 +3,6 @@ package world
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"image"
 	"maps"
@@ -35,7 +34,20 @@ type Mark struct {
 
 type checkpoint struct {
 	core
-	Entities []*body `json:"entities"`
+	Entities []body `json:"entities"`
+}
+
+// shifted moves a body's tiles. What is stored has Tiled's coordinates, since
+// the map's own all change when an infinite one grows to the left or the top.
+func (b body) shifted(by image.Point) body {
+	b.Tile = b.Tile.Add(by)
+	if b.Walk.Going {
+		b.Walk.Destination = b.Walk.Destination.Add(by)
+	}
+	if b.Walk.Wish.Made != 0 {
+		b.Walk.Wish.Goal = b.Walk.Wish.Goal.Add(by)
+	}
+	return b
 }
 
 // New makes a world from a state, which is zero for a new one. The map may have
@@ -55,8 +67,8 @@ func New(config Config, state State) (*World, error) {
 		}
 	}
 	for _, item := range state.Ground {
-		b := new(body)
-		if err := json.Unmarshal(item.Detail, b); err != nil {
+		var b body
+		if err := json.Unmarshal(item.Detail, &b); err != nil {
 			return nil, fmt.Errorf("reading ground item %d: %w", item.ID, err)
 		}
 		b.ID, b.Resource, b.Lying.Count = item.ID, item.Stack.Item, item.Stack.Count
@@ -74,30 +86,27 @@ func New(config Config, state State) (*World, error) {
 	for i, c := range state.Characters {
 		characters[c.ID] = &state.Characters[i]
 	}
-	if slices.Contains(saved.Entities, nil) {
-		return nil, errors.New("an entity of the checkpoint is null")
-	}
-	slices.SortFunc(saved.Entities, func(a, b *body) int { return a.ID - b.ID })
+	slices.SortFunc(saved.Entities, func(a, b body) int { return a.ID - b.ID })
 	for _, b := range saved.Entities {
 		if b.damaged() {
 			return nil, fmt.Errorf("entity %d of the checkpoint is damaged", b.ID)
 		}
-		w.restore(b, characters[b.Character])
+		w.restore(b.shifted(config.Map.Origin.Mul(-1)), characters[b.Character])
 	}
 	return w, nil
 }
 
 // damaged is true of what no world writes, and none could run.
-func (b *body) damaged() bool {
-	return b.Type >= typeCount || b.Direction&3 != b.Direction || slices.ContainsFunc(b.Walk.Path, func(d byte) bool { return d > 3 }) ||
+func (b body) damaged() bool {
+	return b.ID < 1 || b.Type >= typeCount || b.Direction&3 != b.Direction || slices.ContainsFunc(b.Walk.Path, func(d byte) bool { return d > 3 }) ||
 		b.Type == TypeUsable && b.Origin == (Origin{}) || b.Type != TypeUsable && b.Solid
 }
 
-func (w *World) restore(b *body, c *Character) {
+func (w *World) restore(b body, c *Character) {
 	if b.Type == TypePlayer && c == nil || b.Origin != (Origin{}) && !w.stillPlaces(b) {
 		return
 	}
-	m, e := w.config.Map, &Entity{body: *b}
+	m, e := w.config.Map, &Entity{body: b}
 	if e.walks() || e.stored() {
 		if !m.Open(e.Tile()) || !m.Open(e.NextTile()) {
 			e.body.Walk.halt()
@@ -111,7 +120,7 @@ func (w *World) restore(b *body, c *Character) {
 }
 
 // stillPlaces is false if the origin of a checkpoint's entity has since been edited, or spent.
-func (w *World) stillPlaces(b *body) bool {
+func (w *World) stillPlaces(b body) bool {
 	survey := w.config.Map.surveyed()
 	o := survey.byID[b.Origin.Object]
 	switch {
@@ -124,15 +133,15 @@ func (w *World) stillPlaces(b *body) bool {
 }
 
 func (w *World) checkpoint() json.RawMessage {
-	c := checkpoint{core: w.core, Entities: make([]*body, 0, len(w.byID))}
+	c := checkpoint{core: w.core, Entities: make([]body, 0, len(w.byID))}
 	for t := range typeCount {
 		for e := range w.Entities(t) {
+			b := e.body.shifted(w.config.Map.Origin)
 			if e.player != nil {
-				placeOnly := e.body
-				placeOnly.Traits = Traits{}
-				c.Entities = append(c.Entities, &placeOnly)
-			} else if !e.stored() {
-				c.Entities = append(c.Entities, &e.body)
+				b.Traits = Traits{} // they are its character's
+			}
+			if !e.stored() {
+				c.Entities = append(c.Entities, b)
 			}
 		}
 	}

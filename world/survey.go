@@ -22,8 +22,9 @@ func (m *Map) surveyed() *survey {
 		for i := range m.Objects {
 			o := &m.Objects[i]
 			s.byID[o.ID], s.byClass[o.Class] = o, append(s.byClass[o.Class], o)
-			hash := fnv.New32a()
-			_ = json.NewEncoder(hash).Encode(o) // neither can fail
+			hash, asInTiled := fnv.New32a(), *o
+			asInTiled.Area = o.Area.Add(m.Origin)
+			_ = json.NewEncoder(hash).Encode(asInTiled) // neither can fail
 			s.prints[o.ID] = hash.Sum32()
 		}
 	})
