@@ -71,6 +71,7 @@ func (l *link) Send(packets []*packet.Packet) {
 			s.releasePoll()
 		}
 	}
+	l.Emit("drain") // the module keeps an entry for each batch until then
 }
 
 func (l *link) deliver(kind packet.Type, data string) {
