@@ -186,7 +186,7 @@ func churn() workload {
 	var others *bot.Load
 	game, maps := walkingGame(32, 20)
 	var visits int64
-	columns := []string{"Visitors so far", "Goroutines", "Descriptors", "Live heap, MB", "Resident, MB"}
+	columns := []string{"Visitors so far", "Goroutines", "Descriptors", "Live heap, KB", "Resident, MB"}
 	return sizes("Churn, while 500 play", columns, "after fifth %d", func(round int) []float64 {
 		if round == 1 {
 			p = startTilewire(game, "--grace", "2s", "--room-size", "50")
@@ -214,6 +214,6 @@ func churn() workload {
 			log.Panic("a bystander has gone")
 		}
 		p.get("/debug/pprof/heap?gc=1")
-		return []float64{float64(visits), p.metric("go_goroutines"), p.metric("process_open_fds"), p.metric("go_memstats_heap_alloc_bytes") / (1 << 20), p.residentKB() / 1024}
+		return []float64{float64(visits), p.metric("go_goroutines"), p.metric("process_open_fds"), p.metric("go_memstats_heap_alloc_bytes") / 1024, p.residentKB() / 1024}
 	}, 1, 2, 3, 4, rounds)
 }
