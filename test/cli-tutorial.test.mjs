@@ -21,7 +21,7 @@ test("the tutorial works as written", async (t) => {
   const game = join(home, "my-game");
   symlinkSync(ROOT, join(home, "tilewire"));
   const env = {
-    ...process.env, GOBIN: bin, PATH: bin + delimiter + process.env.PATH, GOFLAGS: "-buildvcs=false -ldflags=-w",
+    ...process.env, GOBIN: bin, PATH: bin + delimiter + process.env.PATH, GOFLAGS: `${process.env.GOFLAGS ?? ""} -buildvcs=false`,
     TILEWIRE_LISTEN: "127.0.0.1:0", TILEWIRE_ADMIN: "off",
   };
   const shell = (cwd, script) => spawnSync("sh", ["-ec", `exec 2>&1; ${script}`], { cwd, env, encoding: "utf8" }).stdout;
