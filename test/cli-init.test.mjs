@@ -28,6 +28,16 @@ async function play(t, game) {
   return { page, until, pointAt, click: async (tile) => page.mouse.click(...(await pointAt(tile))) };
 }
 
+test("in a game's folder, serve warns if it runs the demo instead", async () => {
+  const cwd = folder();
+  assert.equal(run("init", cwd).status, 0);
+  for (const game of [undefined, "."]) {
+    const server = await serve({ game }, { cwd });
+    await server.stop();
+    assert.equal(server.output.stderr.includes("add --game ."), !game);
+  }
+});
+
 test("the new game is played with the mouse", { timeout: 2 * PATIENCE }, async (t) => {
   const game = folder();
   assert.equal(run("init", game).status, 0);

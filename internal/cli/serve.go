@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/alecthomas/kong"
 
@@ -34,7 +35,11 @@ func (*serveCommand) Run(env *environment, line *kong.Context) error {
 	if program.Handler == nil {
 		program.Handler = scaffold.Page() // the game's own public folder comes before it
 	}
-	n, err := node.Start(env.ctx, program, s, newLogger(env.stderr, s.LogLevel))
+	log := newLogger(env.stderr, s.LogLevel)
+	if _, err := os.Stat(settings.FileName); err == nil && s.Game == "" && program.Files == nil {
+		log.Warn("this is the demo: for the game in this folder, add --game .")
+	}
+	n, err := node.Start(env.ctx, program, s, log)
 	if err != nil {
 		return concealed(err)
 	}

@@ -48,8 +48,8 @@ export function run(...args) {
 }
 
 /** Starts a program, which ends with this process at the latest. `output` grows as it prints. */
-export function start(program, args = [], env = {}) {
-  const child = spawn(program, args, { cwd: folder(), env: environment(env) });
+export function start(program, args = [], env = {}, cwd = folder()) {
+  const child = spawn(program, args, { cwd, env: environment(env) });
   const output = { stdout: "", stderr: "" };
   for (const stream of Object.keys(output)) child[stream].setEncoding("utf8").on("data", (text) => (output[stream] += text));
   const kill = () => child.kill("SIGKILL");
@@ -83,10 +83,10 @@ export function start(program, args = [], env = {}) {
 }
 
 /** Starts a server with the given flags; one that is undefined is left out. Without `game`, it runs the demo. */
-export async function serve(flags = {}, { env, binary: program = binary() } = {}) {
+export async function serve(flags = {}, { env, cwd, binary: program = binary() } = {}) {
   const all = { listen: "127.0.0.1:0", admin: "127.0.0.1:0", data: folder(), ...flags };
   const args = Object.entries(all).filter(([, value]) => value !== undefined).map(([name, value]) => `--${name}=${value}`);
-  const server = start(program, ["serve", ...args], env);
+  const server = start(program, ["serve", ...args], env, cwd);
   const [url] = await server.logged(/(?<!dashboard is at )https?:\/\/[\d.]+:\d+(?=\D)/, ["stdout"]);
   return {
     ...server,
