@@ -1,0 +1,70 @@
+// Package link is what passes between a connection and a room: inputs one way,
+// frames the other, and how either side ends it. The gateway makes links, the
+// runner takes them, and the mesh carries them between nodes.
+package link
+
+import (
+	"sync/atomic"
+
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+// Claim says which character a connection plays, and where it expects to find it.
+type Claim struct {
+	Room      storage.RoomID
+	Character int64
+	Login     int64  // of two claims to a character, the higher wins
+	Token     string // a new guest's, for the room to tell the client
+}
+
+// Link joins one connection to one room. A connection makes a new one whenever
+// it needs a whole view again, and ignores what comes over an old one.
+type Link struct {
+	Claim
+	Inputs *Queue
+	Client Client
+	ending atomic.Uint32
+}
+
+// Client is the connection's end of a link. Neither method blocks.
+type Client interface {
+	Deliver(l *Link, frame Frame)
+	// Dismiss ends the link from the room's side.
+	Dismiss(l *Link, why Dismissal)
+}
+
+// Dismissal is why a room's side ends a link.
+type Dismissal string
+
+// After these the connection goes on, and makes a new link.
+const (
+	Lost     Dismissal = "lost"     // messages between the two nodes were lost; the room is where it was
+	Moved    Dismissal = "moved"    // the room does not run on that node; the seat is still in it
+	Unseated Dismissal = "unseated" // the character has no seat in that room
+)
+
+// After these the connection ends. The values are words of the wire.
+const (
+	Replaced Dismissal = "replaced" // the character has a newer login
+	Kicked   Dismissal = "kicked"
+	Broken   Dismissal = "broken" // the character or the room cannot be run, and the log says why
+)
+
+// Ending is how a connection's side ends a link.
+type Ending uint32
+
+// The endings.
+const (
+	Open    Ending = iota // it has not ended
+	Dropped               // the character keeps its place for the grace time
+	Left                  // the client said goodbye
+)
+
+// End ends the link from the connection's side, unless it has ended. The room finds out in its next tick.
+func (l *Link) End(how Ending) { l.ending.CompareAndSwap(uint32(Open), uint32(how)) }
+
+// Ending tells how the connection's side has ended the link.
+func (l *Link) Ending() Ending { return Ending(l.ending.Load()) }
+
+// Dismiss ends the link from the room's side.
+func (l *Link) Dismiss(why Dismissal) { l.Client.Dismiss(l, why) }

@@ -1,0 +1,121 @@
+// Package storage says what a node needs of its database: who the nodes are, who
+// owns each room, where each character is seated, and what rooms have saved.
+//
+// Package sqlstore is the real thing, memstore stands in for it in simulations,
+// and storagetest holds both to what is written here.
+package storage
+
+import (
+	"context"
+	"errors"
+	"strconv"
+)
+
+// Store is one node's use of the database. It is safe for concurrent use. Each
+// call takes effect wholly or not at all, in a number of round trips that does
+// not depend on its arguments. It may be repeated after any error, even if it
+// had taken effect. No result depends on the nodes' clocks.
+type Store interface {
+	// Node is this node's id.
+	Node() string
+	Nodes
+	Seats
+	Rooms
+}
+
+// NodeIDLength is the length of every node's id.
+const NodeIDLength = 8
+
+// RoomID names a room. Rooms with the same Name are instances of one thing, such as a map.
+type RoomID struct {
+	Name     string `json:"map"`
+	Instance int    `json:"instance"` // from 1
+}
+
+func (r RoomID) String() string { return r.Name + "#" + strconv.Itoa(r.Instance) }
+
+// Nodes keeps the list of running nodes. A node owns its rooms for as long as it is listed.
+type Nodes interface {
+	// Register lists this node as reachable or, if it is listed, replaces its Offers.
+	// It gives ErrNotAlone if that would put a solitary node beside another.
+	Register(ctx context.Context, p Profile) error
+	// Renew changes this node's Stamp, stores its status, and reads the roster. It gives ErrEvicted if the node is not listed.
+	Renew(ctx context.Context, status Status) (Roster, error)
+	// Roster reads the roster, also for a node that is not on it.
+	Roster(ctx context.Context) (Roster, error)
+	// Evict removes a node, which frees its rooms, unless its Stamp has changed.
+	Evict(ctx context.Context, node string, stamp int64) (evicted bool, err error)
+	// Drain sets a node's Draining for good. One that is not listed is no error.
+	Drain(ctx context.Context, node string) error
+	// Leave removes this node, which frees its rooms.
+	Leave(ctx context.Context) error
+	// Offered finds a name among the Offers of all listed nodes. It is an Entrance if any node says so.
+	Offered(ctx context.Context, name string) (offer Offer, found bool, err error)
+}
+
+// Seats gives characters their places in rooms.
+type Seats interface {
+	// Login numbers a new connection of an identity. It changes no character.
+	Login(ctx context.Context, identity string) (Login, error)
+	// Seat finds or makes a character and its seat, and raises its latest login to a.Login. It
+	// gives ErrReplaced if that is already higher, ErrEvicted if this node is not listed, and a
+	// *RowError if the character's Place cannot be read.
+	//
+	// A character keeps the seat that it has, unless the room has no owner and no listed node
+	// offers its name. Otherwise it is seated where its Place says or, if no listed node offers
+	// that, at a.Fallback: in the instance that it prefers if that has space, else in the first
+	// that has, else in a new one. A new seat is a reservation, which lapses after
+	// ReservationPeriod unless the room takes it up with Enter.
+	Seat(ctx context.Context, a Arrival) (Seat, error)
+}
+
+// Rooms keeps who owns each room, and what it has saved. Every call that takes a
+// Lease gives ErrNotOwner, and does nothing, unless that is the room's latest and this node owns it.
+type Rooms interface {
+	// Assign returns a room's owner, and first gives it one if it has none. Of the nodes that
+	// offer its name and are not draining, it takes a reachable one, then one with the newest
+	// Content, then the one whose rooms have the fewest seats. It gives ErrNoNode if there is none.
+	Assign(ctx context.Context, room RoomID) (Owner, error)
+	// Directory lists the rooms that have an owner, and the occupied ones that have none though a listed node offers their name.
+	Directory(ctx context.Context) ([]Listing, error)
+	// Open starts a new epoch of a room that this node owns.
+	Open(ctx context.Context, room RoomID) (Lease, State, error)
+	// Enter makes the seats of some characters lasting, and returns those that have a seat in the room, by id.
+	Enter(ctx context.Context, lease Lease, characters []int64) ([]Character, error)
+	// Save stores s, unless a save with that serial, which counts from 1 in each epoch, is stored.
+	// It gives a *RowError if the database will never take one of the rows.
+	Save(ctx context.Context, lease Lease, serial int64, s *Save) error
+	// Release leaves a room without an owner.
+	Release(ctx context.Context, lease Lease) error
+}
+
+// Answer is an error that repeating the call does not change, from a database that works.
+type Answer string
+
+func (a Answer) Error() string { return string(a) }
+
+// The answers of a Store.
+const (
+	ErrEvicted  Answer = "this node is not among the running ones"
+	ErrNoNode   Answer = "no node can take the room"
+	ErrNotAlone Answer = "another node is using the database"
+	ErrNotOwner Answer = "this node does not own the room"
+	ErrReplaced Answer = "the character has a newer login"
+)
+
+// RowError is a fault of one row, which only a change to that row or to the game can cure.
+type RowError struct {
+	Row       string // as an operator would look for it: "characters id=7"
+	Character int64  // whose row it is, or 0 if it is the room's
+	Err       error
+}
+
+func (e *RowError) Error() string { return e.Row + ": " + e.Err.Error() }
+func (e *RowError) Unwrap() error { return e.Err }
+
+// IsFinal reports whether a call's result would be the same if it were repeated.
+func IsFinal(err error) bool {
+	_, isAnswer := errors.AsType[Answer](err)
+	_, isRow := errors.AsType[*RowError](err)
+	return err == nil || isAnswer || isRow
+}
