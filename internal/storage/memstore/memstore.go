@@ -1,0 +1,131 @@
+// Package memstore is a storage.Store in memory, for simulations of whole
+// clusters. It starts no goroutine, and reads the clock only for reservations.
+package memstore
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+// DB is a database that several nodes share.
+type DB struct {
+	mu         sync.Mutex
+	nodes      map[string]*node
+	rooms      map[storage.RoomID]*room
+	characters map[int64]*character
+	identities map[string]*character
+	lastLogin  int64
+	lastStamp  int64
+}
+
+// New returns an empty database.
+func New() *DB {
+	return &DB{
+		nodes: map[string]*node{}, rooms: map[storage.RoomID]*room{},
+		characters: map[int64]*character{}, identities: map[string]*character{},
+		lastLogin: storage.FirstLogin,
+	}
+}
+
+// Store returns a node's use of the database.
+func (db *DB) Store(node string) storage.Store { return &store{DB: db, id: node} }
+
+type store struct {
+	*DB
+	id string
+}
+
+func (s *store) Node() string { return s.id }
+
+// begin locks the database for one call, unless ctx has ended.
+func (db *DB) begin(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	db.mu.Lock()
+	return nil
+}
+
+// Dump is a copy of the characters and rooms, which shares nothing with the database.
+type Dump struct {
+	Characters []DumpedCharacter // by id
+	Rooms      map[storage.RoomID]storage.State
+}
+
+// DumpedCharacter is a character, with whose it is and where it is seated.
+type DumpedCharacter = struct {
+	Identity string
+	Room     storage.RoomID // zero if it has no seat
+	storage.Character
+}
+
+// Dump copies the database.
+func (db *DB) Dump() Dump {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	dump := Dump{Rooms: make(map[storage.RoomID]storage.State, len(db.rooms))}
+	for _, c := range sortedValues(db.characters) {
+		dumped := DumpedCharacter{Identity: c.identity, Character: cloneCharacter(c.Character)}
+		if c.room != nil {
+			dumped.Room = c.room.id
+		}
+		dump.Characters = append(dump.Characters, dumped)
+	}
+	for id, r := range db.rooms {
+		dump.Rooms[id] = r.state()
+	}
+	return dump
+}
+
+// EditCharacter changes a character without any check. It panics if there is none with that id.
+func (db *DB) EditCharacter(id int64, edit func(*storage.Character)) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	c := db.characters[id]
+	edit(&c.Character)
+	c.Character = cloneCharacter(c.Character)
+}
+
+// EditRoom changes what is stored of a room without any check. It moves no
+// character's seat, and panics if there is no such room.
+func (db *DB) EditRoom(id storage.RoomID, edit func(*storage.State)) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	r := db.rooms[id]
+	state := r.state()
+	edit(&state)
+	r.checkpoint = bytes.Clone(state.Checkpoint)
+	for _, c := range state.Characters {
+		r.seats[c.ID].Character = cloneCharacter(c)
+	}
+	clear(r.ground)
+	clear(r.marks)
+	r.put(state.Ground, state.Marks)
+}
+
+func cloneCharacter(c storage.Character) storage.Character {
+	c.Place, c.Traits, c.Medals, c.Items = bytes.Clone(c.Place), bytes.Clone(c.Traits), bytes.Clone(c.Medals), slices.Clone(c.Items)
+	return c
+}
+
+func sortedValues[K cmp.Ordered, V any](m map[K]V) []V {
+	values := make([]V, 0, len(m))
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		values = append(values, m[key])
+	}
+	return values
+}
+
+var errNotText = errors.New("text must be UTF-8 without NUL")
+
+func isText(values ...[]byte) bool {
+	return !slices.ContainsFunc(values, func(v []byte) bool { return !utf8.Valid(v) || bytes.IndexByte(v, 0) >= 0 })
+}

@@ -1,0 +1,244 @@
+package memstore
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+type room struct {
+	id            storage.RoomID
+	owner         storage.Owner
+	epoch, serial int64
+	checkpoint    []byte
+	seats         map[int64]*character
+	ground        map[int]storage.GroundItem
+	marks         map[[2]int]storage.Mark
+}
+
+// room finds or makes a room.
+func (db *DB) room(id storage.RoomID) *room {
+	if db.rooms[id] == nil {
+		db.rooms[id] = &room{id: id, seats: map[int64]*character{}, ground: map[int]storage.GroundItem{}, marks: map[[2]int]storage.Mark{}}
+	}
+	return db.rooms[id]
+}
+
+func (s *store) Assign(ctx context.Context, id storage.RoomID) (storage.Owner, error) {
+	if err := s.begin(ctx); err != nil {
+		return storage.Owner{}, err
+	}
+	defer s.mu.Unlock()
+	if r := s.rooms[id]; r != nil && r.owner.Node != "" {
+		return r.owner, nil
+	}
+	candidates := slices.DeleteFunc(sortedValues(s.nodes), func(n *node) bool { return n.Draining || !n.hasOffer(id.Name) })
+	if len(candidates) == 0 {
+		return storage.Owner{}, storage.ErrNoNode
+	}
+	seats := map[string]int{}
+	for _, r := range s.rooms {
+		seats[r.owner.Node] += len(r.seats)
+	}
+	best := slices.MinFunc(candidates, func(a, b *node) int {
+		return cmp.Or(compareBools(b.Reachable, a.Reachable), b.generation-a.generation, seats[a.ID]-seats[b.ID])
+	})
+	r := s.room(id)
+	r.owner = storage.Owner{Node: best.ID, Protocol: best.Protocol}
+	return r.owner, nil
+}
+
+func (s *store) Directory(ctx context.Context) (list []storage.Listing, err error) {
+	if err := s.begin(ctx); err != nil {
+		return nil, err
+	}
+	defer s.mu.Unlock()
+	for id, r := range s.rooms {
+		if occupied := r.isOccupied(); r.owner.Node != "" || occupied && s.isOffered(id.Name) {
+			list = append(list, storage.Listing{Lease: storage.Lease{Room: id, Epoch: r.epoch}, Owner: r.owner, Occupied: occupied})
+		}
+	}
+	slices.SortFunc(list, func(a, b storage.Listing) int {
+		return cmp.Or(cmp.Compare(a.Room.Name, b.Room.Name), cmp.Compare(a.Room.Instance, b.Room.Instance))
+	})
+	return list, nil
+}
+
+func (r *room) isOccupied() bool {
+	for _, c := range r.seats {
+		if c.reserved.IsZero() {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *store) Open(ctx context.Context, id storage.RoomID) (storage.Lease, storage.State, error) {
+	if err := s.begin(ctx); err != nil {
+		return storage.Lease{}, storage.State{}, err
+	}
+	defer s.mu.Unlock()
+	r := s.rooms[id]
+	if r == nil || r.owner.Node != s.id {
+		return storage.Lease{}, storage.State{}, storage.ErrNotOwner
+	}
+	r.epoch, r.serial = r.epoch+1, 0
+	return storage.Lease{Room: id, Epoch: r.epoch}, r.state(), nil
+}
+
+func (r *room) state() storage.State {
+	state := storage.State{Checkpoint: bytes.Clone(r.checkpoint)}
+	for _, c := range sortedValues(r.seats) {
+		if c.reserved.IsZero() {
+			state.Characters = append(state.Characters, cloneCharacter(c.Character))
+		}
+	}
+	for _, item := range sortedValues(r.ground) {
+		item.Detail = bytes.Clone(item.Detail)
+		state.Ground = append(state.Ground, item)
+	}
+	state.Marks = slices.SortedFunc(maps.Values(r.marks), func(a, b storage.Mark) int {
+		return cmp.Or(cmp.Compare(a.Object, b.Object), cmp.Compare(a.Index, b.Index))
+	})
+	return state
+}
+
+// fenced calls do with the database locked, if the lease still holds.
+func (s *store) fenced(ctx context.Context, lease storage.Lease, do func(*room) error) error {
+	if err := s.begin(ctx); err != nil {
+		return err
+	}
+	defer s.mu.Unlock()
+	r := s.rooms[lease.Room]
+	if r == nil || r.owner.Node != s.id || r.epoch != lease.Epoch {
+		return storage.ErrNotOwner
+	}
+	return do(r)
+}
+
+func (s *store) Enter(ctx context.Context, lease storage.Lease, characters []int64) (entered []storage.Character, err error) {
+	err = s.fenced(ctx, lease, func(r *room) error {
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(characters))) {
+			if c := r.seats[id]; c != nil {
+				c.reserved = time.Time{}
+				entered = append(entered, cloneCharacter(c.Character))
+			}
+		}
+		return nil
+	})
+	return entered, err
+}
+
+func (s *store) Release(ctx context.Context, lease storage.Lease) error {
+	return s.fenced(ctx, lease, func(r *room) error {
+		r.owner = storage.Owner{}
+		return nil
+	})
+}
+
+func (s *store) Save(ctx context.Context, lease storage.Lease, serial int64, save *storage.Save) error {
+	return s.fenced(ctx, lease, func(r *room) error {
+		if r.serial >= serial {
+			return nil
+		}
+		if err := r.check(save); err != nil {
+			return err
+		}
+		r.serial = serial
+		if save.Checkpoint != nil {
+			r.checkpoint = bytes.Clone(save.Checkpoint)
+		}
+		for _, saved := range save.Characters {
+			if c := r.seats[saved.ID]; c != nil {
+				saved.Login = c.Login
+				c.Character = cloneCharacter(saved)
+				slices.SortFunc(c.Items, compareSlots)
+			}
+		}
+		for _, id := range save.Left {
+			if c := r.seats[id]; c != nil {
+				c.unseat()
+			}
+		}
+		for _, id := range save.Taken {
+			delete(r.ground, id)
+		}
+		r.put(save.Ground, save.Marks)
+		return nil
+	})
+}
+
+func (r *room) put(ground []storage.GroundItem, marks []storage.Mark) {
+	for _, item := range ground {
+		item.Detail = bytes.Clone(item.Detail)
+		r.ground[item.ID] = item
+	}
+	for _, mark := range marks {
+		r.marks[[2]int{mark.Object, mark.Index}] = mark
+	}
+}
+
+var errCount = errors.New("a count must be above 0")
+
+// check finds a row that a real database would refuse.
+func (r *room) check(save *storage.Save) error {
+	if !isText(save.Checkpoint) {
+		return &storage.RowError{Row: "rooms name=" + r.id.String(), Err: errNotText}
+	}
+	for _, c := range save.Characters {
+		if r.seats[c.ID] == nil {
+			continue
+		}
+		if !isText(c.Place, c.Traits, c.Medals) {
+			return characterError(c.ID, errNotText)
+		}
+		if err := checkItems(c.Items); err != nil {
+			return &storage.RowError{Row: fmt.Sprint("carried_items character_id=", c.ID), Character: c.ID, Err: err}
+		}
+	}
+	for _, item := range save.Ground {
+		err := errCount
+		if item.Count > 0 {
+			if isText(item.Detail) {
+				continue
+			}
+			err = errNotText
+		}
+		return &storage.RowError{Row: fmt.Sprintf("ground_items room=%s id=%d", r.id, item.ID), Err: err}
+	}
+	return nil
+}
+
+func checkItems(items []storage.CarriedItem) error {
+	for i, item := range items {
+		if item.Count < 1 {
+			return errCount
+		}
+		if slices.ContainsFunc(items[:i], func(other storage.CarriedItem) bool { return compareSlots(item, other) == 0 }) {
+			return errors.New("two stacks are in one slot")
+		}
+	}
+	return nil
+}
+
+func compareSlots(a, b storage.CarriedItem) int {
+	return cmp.Or(compareBools(a.Worn, b.Worn), cmp.Compare(a.Slot, b.Slot))
+}
+
+// compareBools puts false before true.
+func compareBools(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
+}
