@@ -1,0 +1,123 @@
+package tileroom
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/runner"
+	"github.com/tilewire/tilewire/packets"
+)
+
+// mapInitEvery is the least time between the map inits that a client can ask for.
+const mapInitEvery = time.Second
+
+// broadcaster turns the changes in a grid into each player's frames.
+type broadcaster struct {
+	grid       *interestGrid
+	dictionary *packets.Dictionary
+	out        runner.Output
+
+	tick int                      // the one being sent
+	sent [inspect.PacketKinds]int // bytes, since they were last reported
+
+	// Memory that each frame reuses.
+	game  packets.Game
+	frame []byte
+}
+
+// broadcast tells every connected player what the tick changed for it, and ends the grid's tick.
+func (b *broadcaster) broadcast(players []*player, tick int, now time.Time) {
+	b.tick = tick
+	for _, p := range players {
+		if p.connected && p.replica != nil {
+			b.update(p, now)
+		}
+		p.private.Reset()
+	}
+	b.grid.endTick()
+}
+
+// reportSent counts a whole tick's bytes at once, which spares the monitor a call for each player.
+func (b *broadcaster) reportSent(monitor inspect.Monitor) {
+	for kind, size := range b.sent {
+		if size > 0 {
+			monitor.Sent(inspect.PacketKind(kind), size)
+		}
+	}
+	clear(b.sent[:])
+}
+
+func (b *broadcaster) update(p *player, now time.Time) {
+	switch centre := p.replica.segment; {
+	case centre == nil: // the player has left, and is owed only the answers to its last inputs
+		if p.view.centre != nil {
+			b.sendGame(p, &packets.Game{})
+		}
+	case p.wantsInit && !now.Before(p.nextInit):
+		if p.view.centre != nil { // the first of a link was not asked for, so it does not count
+			p.nextInit = now.Add(mapInitEvery)
+		}
+		b.sendWholeView(p, centre)
+	case centre != p.view.centre:
+		b.grid.describeMove(&b.game, &p.view, centre)
+		b.grid.describeRestricted(&p.private, &p.view, p.character)
+		b.sendGame(p, &b.game)
+	default:
+		b.sendStay(p, centre)
+	}
+}
+
+// sendWholeView sends a map init, and then the player's complete private state.
+func (b *broadcaster) sendWholeView(p *player, centre *segment) {
+	p.wantsInit = false
+	t := b.grid.terrain
+	b.game.Reset()
+	b.game.Segments = b.grid.describeAll(b.game.Segments, &p.view, centre)
+	b.frame = b.dictionary.AppendMapInit(b.frame[:0], &packets.MapInit{
+		Map: t.Name, Width: t.Width, Height: t.Height, SegmentSize: t.side, Self: p.entity.ID(), Tick: b.tick,
+		TileSize: [2]int{t.TileSize.X, t.TileSize.Y}, Origin: [2]int{t.Origin.X, t.Origin.Y}, Tilesets: t.Tilesets,
+		Segments: b.game.Segments,
+	})
+	b.sent[inspect.PacketMapInit] += len(b.frame)
+	b.out.Send(p.character, link.Frame{Data: b.frame, Whole: true, Tick: b.tick})
+
+	p.tellAll()
+	b.grid.describeRestricted(&p.private, &p.view, p.character)
+	b.sendGame(p, &packets.Game{})
+}
+
+// sendStay sends a player that stayed in its segment the frame of that segment, with its private part if it has one.
+func (b *broadcaster) sendStay(p *player, centre *segment) {
+	b.grid.describeStay(centre, b.tick)
+	if b.grid.restrictedChanged {
+		b.grid.describeRestricted(&p.private, &p.view, p.character)
+	}
+	var shared []byte
+	if len(centre.frame) > 0 {
+		shared = centre.frame[:len(centre.frame)-len("}]")] // a private part goes before those brackets
+	}
+	if p.private.Empty() {
+		b.send(p, centre.frame, shared)
+		return
+	}
+	b.frame = b.dictionary.AppendGame(b.frame[:0], b.tick, &centre.shared, &p.private)
+	if !bytes.HasPrefix(b.frame, shared) {
+		shared = nil
+	}
+	b.send(p, b.frame, shared)
+}
+
+func (b *broadcaster) sendGame(p *player, g *packets.Game) {
+	b.frame = b.dictionary.AppendGame(b.frame[:0], b.tick, g, &p.private)
+	b.send(p, b.frame, nil)
+}
+
+// send passes a game event on, unless there is nothing in it.
+func (b *broadcaster) send(p *player, data, shared []byte) {
+	if len(data) > 0 {
+		b.sent[inspect.PacketGame] += len(data)
+		b.out.Send(p.character, link.Frame{Data: data, Shared: shared, Tick: b.tick})
+	}
+}

@@ -1,0 +1,156 @@
+package tileroom
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+	"unicode/utf8"
+
+	"github.com/tilewire/tilewire/internal/storage"
+	"github.com/tilewire/tilewire/world"
+)
+
+// decodeWorld makes a world from a room's rows. It also returns the characters, since those that the checkpoint lacks have yet to join.
+func decodeWorld(id storage.RoomID, config world.Config, stored storage.State) (*world.World, []world.Character, error) {
+	state := world.State{Checkpoint: stored.Checkpoint}
+	for _, row := range stored.Characters {
+		c, err := decodeCharacter(row)
+		if err != nil {
+			return nil, nil, err
+		}
+		state.Characters = append(state.Characters, c)
+	}
+	for _, row := range stored.Ground {
+		state.Ground = append(state.Ground, world.GroundItem{ID: row.ID, Stack: world.Stack{Item: row.Item, Count: row.Count}, Detail: row.Detail})
+	}
+	for _, row := range stored.Marks {
+		state.Marks = append(state.Marks, world.Mark{Origin: world.Origin{Object: row.Object, Index: row.Index}, Until: row.Until})
+	}
+	w, err := world.New(config, state)
+	if err != nil {
+		return nil, nil, findDamagedRow(id, config, state)
+	}
+	return w, state.Characters, nil
+}
+
+// findDamagedRow bisects a state that world.New refuses. The fault is in the first
+// ground item that cannot be added, or in the checkpoint if that fails alone.
+func findDamagedRow(id storage.RoomID, config world.Config, state world.State) error {
+	tryWith := func(items int) error {
+		part := state
+		part.Ground = state.Ground[:items]
+		_, err := world.New(config, part)
+		return err
+	}
+	items := sort.Search(len(state.Ground), func(items int) bool { return tryWith(items) != nil })
+	row := fmt.Sprintf("rooms name=%s", id)
+	if items > 0 {
+		row = fmt.Sprintf("ground_items room=%s id=%d", id, state.Ground[items-1].ID)
+	}
+	return &storage.RowError{Row: row, Err: tryWith(items)}
+}
+
+// decodeCharacter reads a character's rows. Its error is a *storage.RowError.
+func decodeCharacter(stored storage.Character) (world.Character, error) {
+	c := world.Character{ID: stored.ID}
+	err := errors.Join(
+		decodeColumn("place", stored.Place, &c.Place),
+		decodeColumn("traits", stored.Traits, &c.Traits),
+		decodeColumn("medals", stored.Medals, &c.Medals),
+	)
+	if err == nil {
+		err = checkValues(&c)
+	}
+	if err != nil {
+		return c, &storage.RowError{Row: fmt.Sprintf("characters id=%d", c.ID), Character: c.ID, Err: err}
+	}
+	for _, item := range stored.Items {
+		if err := carry(&c, item); err != nil {
+			row := fmt.Sprintf("carried_items character_id=%d worn=%t slot=%d", c.ID, item.Worn, item.Slot)
+			return c, &storage.RowError{Row: row, Character: c.ID, Err: err}
+		}
+	}
+	return c, nil
+}
+
+func decodeColumn(name string, text []byte, into any) error {
+	if !utf8.Valid(text) { // a Var is sent as it is stored, and a browser closes its socket on such bytes
+		return fmt.Errorf("%s: it is not UTF-8", name)
+	}
+	if err := json.Unmarshal(text, into); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// checkValues finds numbers that no rule can have given a character.
+func checkValues(c *world.Character) error {
+	const fastest = 1000 // the most that Entity.SetSpeed sets
+	switch t := c.Traits; {
+	case t.Health < 0 || t.MaxHealth < 0:
+		return fmt.Errorf("traits: health %d and maxHealth %d must not be below 0", t.Health, t.MaxHealth)
+	case t.Speed < 0 || t.Speed > fastest:
+		return fmt.Errorf("traits: speed %v is not from 0 to %d", t.Speed, fastest)
+	case slices.ContainsFunc(c.Medals, func(medal int) bool { return medal < 1 }):
+		return errors.New("medals: an id is below 1")
+	}
+	return nil
+}
+
+// carry puts an item in its slot.
+func carry(c *world.Character, item storage.CarriedItem) error {
+	slots := world.InventorySlots
+	if item.Worn {
+		slots = world.EquipmentSlots
+	}
+	switch {
+	case item.Slot < 1 || item.Slot > slots:
+		return fmt.Errorf("there is no such slot; they go from 1 to %d", slots)
+	case item.Item < 1 || item.Count < 1:
+		return fmt.Errorf("item %d and count %d must both be at least 1", item.Item, item.Count)
+	case item.Worn && item.Count > 1:
+		return fmt.Errorf("the count is %d, but only one item can be worn in a slot", item.Count)
+	case item.Worn:
+		c.Equipment[item.Slot-1] = item.Item
+	default:
+		c.Inventory[item.Slot-1] = world.Stack{Item: item.Item, Count: item.Count}
+	}
+	return nil
+}
+
+// encodeSave leaves out Left, which the runner fills in.
+func encodeSave(s *world.Save) *storage.Save {
+	rows := &storage.Save{Checkpoint: s.Checkpoint, Taken: s.Taken}
+	for i := range s.Characters {
+		rows.Characters = append(rows.Characters, encodeCharacter(&s.Characters[i]))
+	}
+	for _, item := range s.Ground {
+		rows.Ground = append(rows.Ground, storage.GroundItem{ID: item.ID, Item: item.Stack.Item, Count: item.Stack.Count, Detail: item.Detail})
+	}
+	for _, mark := range s.Marks {
+		rows.Marks = append(rows.Marks, storage.Mark{Object: mark.Origin.Object, Index: mark.Origin.Index, Until: mark.Until})
+	}
+	return rows
+}
+
+func encodeCharacter(c *world.Character) storage.Character {
+	row := storage.Character{ID: c.ID, Place: encodeColumn(c.Place), Traits: encodeColumn(c.Traits), Medals: encodeColumn(c.Medals)}
+	for i, stack := range c.Inventory {
+		if stack.Item != 0 {
+			row.Items = append(row.Items, storage.CarriedItem{Slot: i + 1, Item: stack.Item, Count: stack.Count})
+		}
+	}
+	for i, item := range c.Equipment {
+		if item != 0 {
+			row.Items = append(row.Items, storage.CarriedItem{Worn: true, Slot: i + 1, Item: item, Count: 1})
+		}
+	}
+	return row
+}
+
+func encodeColumn(value any) []byte {
+	text, _ := json.Marshal(value) // a character holds nothing that JSON cannot
+	return text
+}
