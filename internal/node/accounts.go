@@ -9,7 +9,6 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -23,16 +22,9 @@ const (
 // jwtAccounts names an account by the subject of a signed token. The key's own
 // kind decides the algorithms, so a token cannot choose a weaker one.
 func jwtAccounts(setting string) (func(context.Context, string) (string, error), error) {
-	var key any = []byte(setting)
-	if block, _ := pem.Decode([]byte(setting)); block != nil {
-		var err error
-		if key, err = x509.ParsePKIXPublicKey(block.Bytes); err != nil {
-			return nil, errors.New(`--jwt-key: a PEM key must be a "PUBLIC KEY"`)
-		}
-	} else if strings.Contains(setting, "-----BEGIN") { // taken for a secret, a public key would let anyone sign
-		return nil, errors.New("--jwt-key: the PEM key cannot be read; are its line breaks lost?")
-	} else if len(setting) < minSecret {
-		return nil, fmt.Errorf("--jwt-key: a secret needs %d bytes or more, and this has %d", minSecret, len(setting))
+	key, err := jwtKey(setting)
+	if err != nil {
+		return nil, fmt.Errorf("--jwt-key: %w", err)
 	}
 	methods := []string{"HS256", "HS384", "HS512"}
 	switch key.(type) {
@@ -49,4 +41,23 @@ func jwtAccounts(setting string) (func(context.Context, string) (string, error),
 		_, err := parser.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return key, nil })
 		return claims.Subject, err
 	}, nil
+}
+
+// jwtKey returns a public key, or the bytes of a secret. Its errors never quote the setting.
+func jwtKey(setting string) (any, error) {
+	if block, _ := pem.Decode([]byte(setting)); block != nil {
+		key, err := x509.ParsePKIXPublicKey(block.Bytes)
+		if err != nil {
+			return nil, errors.New(`a PEM key must be a "PUBLIC KEY", which ` +
+				"`openssl pkey -pubout` prints for a private key, and `openssl x509 -pubkey -noout` for a certificate")
+		}
+		return key, nil
+	}
+	if what := publicText(setting); what != "" {
+		return nil, fmt.Errorf("this is no secret, so anyone could sign tokens with it: it looks like %s", what)
+	}
+	if len(setting) < minSecret {
+		return nil, fmt.Errorf("a secret needs %d bytes or more, and this has %d; `openssl rand -hex 32` makes one", minSecret, len(setting))
+	}
+	return []byte(setting), nil
 }
