@@ -1,0 +1,114 @@
+package broker
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	resubscribeAfter = 100 * time.Millisecond
+	checkEvery       = 250 * time.Millisecond
+)
+
+var (
+	errSilent = errors.New("the subscription gets no answer")
+	errMoved  = errors.New("the channel has moved to another server")
+)
+
+var escapeGlob = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`).Replace
+
+func (b *Broker) keepSubscribed(ctx context.Context) {
+	for again := true; again; again = sleep(ctx, resubscribeAfter) {
+		if err := b.subscribe(ctx); ctx.Err() == nil {
+			b.config.Subscribed(b.failed(err))
+		}
+	}
+}
+
+// subscribe serves one connection, and returns why it ended.
+func (b *Broker) subscribe(ctx context.Context) error {
+	server, err := b.serverFor(ctx, b.config.Channel)
+	if err != nil {
+		return err
+	}
+	var reader sync.WaitGroup
+	defer reader.Wait()
+	subscription := server.Subscribe(ctx)
+	defer subscription.Close()
+	switch {
+	case b.config.Wildcard:
+		err = subscription.PSubscribe(ctx, escapeGlob(b.config.Channel)+"*")
+	case b.sharded():
+		err = subscription.SSubscribe(ctx, b.config.Channel)
+	default:
+		err = subscription.Subscribe(ctx, b.config.Channel)
+	}
+	if err != nil {
+		return err
+	}
+
+	ctx, end := context.WithCancelCause(ctx)
+	var heard atomic.Bool
+	reader.Go(func() { end(b.read(ctx, subscription, &heard)) })
+	end(b.watch(ctx, server, subscription, &heard))
+	return context.Cause(ctx)
+}
+
+// read sets no deadline, since one that passed inside a message would leave the rest to be read as a new one.
+func (b *Broker) read(ctx context.Context, subscription *redis.PubSub, heard *atomic.Bool) error {
+	for {
+		received, err := subscription.Receive(ctx)
+		if err != nil {
+			return err
+		}
+		heard.Store(true)
+		switch received := received.(type) {
+		case *redis.Message:
+			b.config.Received([]byte(received.Payload))
+		case *redis.Subscription:
+			if received.Count == 0 { // a Cluster unsubscribes us when the slot migrates
+				return errMoved
+			}
+			b.config.Subscribed(nil)
+		}
+	}
+}
+
+// watch returns when the line is silent in spite of pings, or the channel is on another server.
+// It counts checks and reads no clock, so a pause of this process is not taken for silence.
+func (b *Broker) watch(ctx context.Context, server *redis.Client, subscription *redis.PubSub, heard *atomic.Bool) error {
+	var silence time.Duration
+	for sleep(ctx, checkEvery) {
+		if now, _ := b.serverFor(ctx, b.config.Channel); now != server {
+			return errMoved
+		}
+		if heard.Swap(false) {
+			silence = 0
+			continue
+		}
+		if silence >= b.endpoint.options.ReadTimeout {
+			return errSilent
+		}
+		silence += checkEvery
+		if err := subscription.Ping(ctx); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// sleep reports whether d passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
