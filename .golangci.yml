@@ -16,7 +16,7 @@ linters:
         server:
           list-mode: lax
           files: ["**/server/**", "!**/examples/**"]
-          allow: [github.com/tilewire/tilewire/server]
+          allow: [github.com/tilewire/tilewire/server, github.com/tilewire/tilewire/internal/stall]
           deny:
             - { pkg: github.com/tilewire/tilewire, desc: server knows nothing of games }
         packets:

@@ -38,7 +38,7 @@ type site struct {
 func start(t *testing.T, options server.Options) *site {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	return startOn(t, options, listener, func(context.Context, string, string) (net.Conn, error) {
+	return startOn(t, options, usersOwn, listener, func(context.Context, string, string) (net.Conn, error) {
 		return net.Dial("tcp", listener.Addr().String())
 	})
 }
@@ -46,9 +46,13 @@ func start(t *testing.T, options server.Options) *site {
 // startPiped serves on pipes, for a synctest bubble. A pipe has no buffer, so
 // all that a client has not read is backlog.
 func startPiped(t *testing.T, options server.Options) *site {
+	return startPipedUnder(t, options, usersOwn)
+}
+
+func startPipedUnder(t *testing.T, options server.Options, newWeb func(http.Handler) *http.Server) *site {
 	t.Cleanup(func() { time.Sleep(time.Minute) }) // for idle loops to end
 	listener := pipes{make(chan net.Conn), make(chan struct{})}
-	return startOn(t, options, listener, func(context.Context, string, string) (net.Conn, error) {
+	return startOn(t, options, newWeb, listener, func(context.Context, string, string) (net.Conn, error) {
 		near, far := net.Pipe()
 		listener.conns <- far
 		return near, nil
@@ -72,12 +76,15 @@ func (p pipes) Accept() (net.Conn, error) {
 	}
 }
 
-func startOn(t *testing.T, options server.Options, listener net.Listener, dial func(context.Context, string, string) (net.Conn, error)) *site {
+// usersOwn is an HTTP server with no limits, such as a game may bring.
+func usersOwn(h http.Handler) *http.Server { return &http.Server{Handler: h} }
+
+func startOn(t *testing.T, options server.Options, newWeb func(http.Handler) *http.Server, listener net.Listener, dial func(context.Context, string, string) (net.Conn, error)) *site {
 	core, logs := observer.New(zap.InfoLevel)
 	options.Logger = zap.New(core)
 	s := &site{Server: server.New(options), t: t, logs: logs, dial: dial}
 	s.client = &http.Client{Transport: &http.Transport{DialContext: dial}}
-	web := &http.Server{Handler: s.Server}
+	web := newWeb(s.Server)
 	go web.Serve(listener)
 	t.Cleanup(func() {
 		now, cancel := context.WithCancel(context.Background())

@@ -6,21 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
 
 	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/stall"
 )
 
-const (
-	headerTimeout = 10 * time.Second
-	idleTimeout   = 2 * time.Minute
-	stopTimeout   = 10 * time.Second
-	maxHeaderSize = 32 << 10
-)
+const stopTimeout = 10 * time.Second
 
 // ListenAndServe serves on a TCP address such as ":3000", with TLS if the
 // options name a certificate. On SIGINT or SIGTERM it calls [Server.Shutdown],
@@ -28,13 +24,7 @@ const (
 func (srv *Server) ListenAndServe(address string) error {
 	signalled, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	web := &http.Server{
-		Handler:           srv,
-		ReadHeaderTimeout: headerTimeout,
-		IdleTimeout:       idleTimeout,
-		MaxHeaderBytes:    maxHeaderSize,
-		ErrorLog:          zap.NewStdLog(srv.sampled),
-	}
+	web := stall.NewServer(srv, zap.NewStdLog(srv.sampled))
 	scheme, serve := "http", web.Serve
 	if srv.options.CertFile != "" {
 		certificate, err := tls.LoadX509KeyPair(srv.options.CertFile, srv.options.KeyFile)

@@ -20,6 +20,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/tilewire/tilewire/internal/stall"
 	"github.com/tilewire/tilewire/server/internal/engine"
 	"github.com/tilewire/tilewire/server/internal/relay"
 )
@@ -35,6 +36,7 @@ type Server struct {
 	sampled *zap.Logger // for what a client can cause at will
 	proxies []netip.Prefix
 	engine  *engine.Engine
+	handler http.Handler
 	relay   *relay.Relay // nil without Redis
 	counts  counts
 	stopped atomic.Bool
@@ -75,6 +77,7 @@ func New(options Options) *Server {
 		Elsewhere:             options.Elsewhere,
 		Limited:               srv.limited,
 	})
+	srv.handler = stall.Guard{Admit: srv.engine.AdmitSlow, Stalled: srv.stalled}.Handler(http.HandlerFunc(srv.route))
 	srv.Loop = srv.NewLoop()
 	srv.Namespace = srv.Of("/")
 	if options.Redis != "" {
@@ -103,7 +106,12 @@ func (srv *Server) namespace(name string) *Namespace {
 
 // ServeHTTP serves Socket.IO under [Options.Path], and the static files and
 // [Options.Handler] everywhere else.
-func (srv *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+//
+// It closes a request that keeps it waiting 30 s for one KiB of its body or its
+// response. A handler lifts that by setting a zero deadline with [http.ResponseController].
+func (srv *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { srv.handler.ServeHTTP(w, r) }
+
+func (srv *Server) route(w http.ResponseWriter, r *http.Request) {
 	switch rest, ok := strings.CutPrefix(r.URL.Path, srv.options.Path); {
 	case !ok || rest != "" && rest[0] != '/':
 		srv.serveOther(w, r)

@@ -2,10 +2,13 @@ package server
 
 import (
 	"maps"
+	"net/http"
 	"sync"
 	"sync/atomic"
 
 	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/stall"
 )
 
 // Stats is a server's state at one moment. Counts run from its start.
@@ -17,7 +20,8 @@ type Stats struct {
 	Disconnects map[Reason]uint64
 
 	// Refusals counts how often each limit has acted, by its name in [Limits].
-	// It also has "Origins", and "Arguments" for events that did not fit their handler.
+	// It also has "Origins", "Arguments" for events that did not fit their handler,
+	// and "Stalled" for requests whose client stopped sending or reading.
 	Refusals map[string]uint64
 
 	// Panics counts those caught in handlers, middleware and timers.
@@ -67,4 +71,10 @@ func (c *counts) add(table *map[string]uint64, key string) {
 func (srv *Server) limited(limit, address string) {
 	srv.counts.add(&srv.counts.refusals, limit)
 	srv.sampled.Warn("a client reached Limits."+limit, zap.String("address", address))
+}
+
+func (srv *Server) stalled(r *http.Request) {
+	srv.counts.add(&srv.counts.refusals, stall.Limit)
+	srv.sampled.Warn("closed a request whose client stopped sending or reading",
+		zap.String("address", srv.address(r)), zap.String("path", clip(r.URL.Path)))
 }

@@ -28,7 +28,7 @@ var (
 	}
 	knownLimits = []string{
 		"MessageSize", "Nesting", "Attachments", "EventsPerSecond", "HandshakesPerSecond",
-		"Connections", "ConnectionsPerAddress", "JoinTimeout", "Backlog", "Origins", "Arguments",
+		"Connections", "ConnectionsPerAddress", "JoinTimeout", "Backlog", "Origins", "Arguments", "Stalled",
 	}
 )
 

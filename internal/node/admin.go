@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -11,6 +12,8 @@ import (
 	"github.com/tilewire/tilewire/internal/admin"
 	"github.com/tilewire/tilewire/internal/cluster"
 	"github.com/tilewire/tilewire/internal/host"
+	"github.com/tilewire/tilewire/internal/stall"
+	"github.com/tilewire/tilewire/server"
 )
 
 // adminLinger lets the reply to a drain leave, without waiting for a profile to end.
@@ -26,17 +29,20 @@ func (n *Node) openAdmin() error {
 		return fmt.Errorf("--admin: %w", err)
 	}
 	n.adminURL = url
-	n.metrics.Watch(n.io.Stats, func() host.Answer {
+	var stalled atomic.Uint64 // on this address; they join the public one's count
+	n.metrics.Watch(func() server.Stats {
+		stats := n.io.Stats()
+		stats.Refusals[stall.Limit] += stalled.Load()
+		return stats
+	}, func() host.Answer {
 		status, _ := n.hub.Ask(context.Background(), n.store.Node(), host.Question{}) // only another node can fail to answer
 		return status
 	})
-	web := &http.Server{
-		Handler: admin.Handler(admin.Config{
-			Token: s.AdminToken, Metrics: n.metrics.Registry, Dictionary: n.game.Load().Dictionary.JSON(), TickRate: s.TickRate,
-			Self: n.store.Node(), Nodes: n.member.Nodes, Ask: n.hub.Ask, Drain: n.drain,
-		}),
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10, ErrorLog: zap.NewStdLog(n.log),
-	}
+	guard := stall.Guard{Stalled: func(*http.Request) { stalled.Add(1) }}
+	web := stall.NewServer(guard.Handler(admin.Handler(admin.Config{
+		Token: s.AdminToken, Metrics: n.metrics.Registry, Dictionary: n.game.Load().Dictionary.JSON(), TickRate: s.TickRate,
+		Self: n.store.Node(), Nodes: n.member.Nodes, Ask: n.hub.Ask, Drain: n.drain,
+	})), zap.NewStdLog(n.log))
 	n.onStop(func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, adminLinger)
 		defer cancel()

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
-	"net/http"
 	"os"
 	"slices"
 	"strconv"
@@ -23,6 +22,7 @@ import (
 	"github.com/tilewire/tilewire/internal/host"
 	"github.com/tilewire/tilewire/internal/metrics"
 	"github.com/tilewire/tilewire/internal/settings"
+	"github.com/tilewire/tilewire/internal/stall"
 	"github.com/tilewire/tilewire/internal/store"
 	"github.com/tilewire/tilewire/rooms"
 	"github.com/tilewire/tilewire/server"
@@ -209,10 +209,7 @@ func (n *Node) openRooms() error {
 		return err
 	}
 	n.io = server.New(options)
-	web := &http.Server{
-		Handler: n.io, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
-		ErrorLog: zap.NewStdLog(n.log.WithOptions(zap.IncreaseLevel(zap.ErrorLevel))),
-	}
+	web := stall.NewServer(n.io, zap.NewStdLog(n.log.WithOptions(zap.IncreaseLevel(zap.ErrorLevel))))
 	n.onStop(func(ctx context.Context) error {
 		// Both cut what is left: a client that does not read, or a poll that is passed on to another node.
 		ctx, cancel := context.WithTimeout(ctx, time.Second)

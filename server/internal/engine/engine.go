@@ -73,7 +73,8 @@ type Engine struct {
 
 	mu        sync.RWMutex
 	sessions  map[string]*Session // until their transport is gone
-	addresses map[string]int
+	slow      int                 // requests that count as connections
+	addresses map[string]int      // the sessions and slow requests of each
 	stopping  bool
 	stopped   chan struct{} // closed when stopping and no session is left
 }
@@ -194,19 +195,55 @@ func (e *Engine) handshake(w http.ResponseWriter, r *http.Request, transport str
 func (e *Engine) register(s *Session) (limit string, ok bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	switch {
+	switch limit := e.full(s.Address); {
 	case e.stopping:
 		return "", false
-	case len(e.sessions) >= e.cfg.Connections:
-		return "Connections", false
-	case e.addresses[s.Address] >= e.cfg.ConnectionsPerAddress:
-		return "ConnectionsPerAddress", false
+	case limit != "":
+		return limit, false
 	case !e.handshakes.Allow():
 		return "HandshakesPerSecond", false
 	}
 	e.sessions[s.id] = s
 	e.addresses[s.Address]++
 	return "", true
+}
+
+// AdmitSlow counts a slow request as a connection until release is called.
+// It returns nil if a limit on connections leaves no room.
+func (e *Engine) AdmitSlow(r *http.Request) (release func()) {
+	address := e.cfg.Address(r)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if limit := e.full(address); limit != "" {
+		e.cfg.Limited(limit, address)
+		return nil
+	}
+	e.slow++
+	e.addresses[address]++
+	return func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.slow--
+		e.vacate(address)
+	}
+}
+
+// full names the limit that one more connection would pass, if any. It needs e.mu.
+func (e *Engine) full(address string) (limit string) {
+	switch {
+	case len(e.sessions)+e.slow >= e.cfg.Connections:
+		return "Connections"
+	case e.addresses[address] >= e.cfg.ConnectionsPerAddress:
+		return "ConnectionsPerAddress"
+	}
+	return ""
+}
+
+// vacate takes one connection off an address's count. It needs e.mu.
+func (e *Engine) vacate(address string) {
+	if e.addresses[address]--; e.addresses[address] == 0 {
+		delete(e.addresses, address)
+	}
 }
 
 // forget may be called more than once for a session.
@@ -217,9 +254,7 @@ func (e *Engine) forget(s *Session) {
 		return
 	}
 	delete(e.sessions, s.id)
-	if e.addresses[s.Address]--; e.addresses[s.Address] == 0 {
-		delete(e.addresses, s.Address)
-	}
+	e.vacate(s.Address)
 	if e.stopping && len(e.sessions) == 0 {
 		close(e.stopped)
 	}

@@ -42,7 +42,6 @@ func (s *Session) servePoll(w http.ResponseWriter, r *http.Request) {
 		s.engine.forget(s) // before the client can ask again
 	}
 	_ = control.Flush() // nor can every writer flush
-	_ = control.SetWriteDeadline(time.Time{})
 	if last || err != nil {
 		s.Abort(TransportError)
 	}
