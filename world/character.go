@@ -19,18 +19,19 @@ type Character struct {
 // which on an infinite map is an entity's tile plus [Map.Origin].
 type Place struct {
 	Map      string       `json:"map"`
-	Instance int          `json:"instance,omitempty"` // preferred, if it has space; 0 for any
-	Tile     *image.Point `json:"tile,omitempty"`     // or else, if it is nil or blocked:
-	Object   string       `json:"object,omitempty"`   // the name of an object; or else a spawn
+	Instance int          `json:"instance,omitempty"` // the one to prefer, if it has space; 0 for any
+	Tile     *image.Point `json:"tile,omitempty"`     // where to arrive; if it is nil or blocked, Object decides
+	Object   string       `json:"object,omitempty"`   // the name of an object to arrive in; with none, a spawn is used
 }
 
 type player struct {
 	inventory [InventorySlots]Stack
 	equipment [EquipmentSlots]int
 	medals    []int
-	leaving   bool
-	bound     *Place // where it is travelling
-	stale     bool   // its stored traits are
+
+	leaving       bool   // Remove has begun, so its hooks cannot remove the player again
+	bound         *Place // where it is travelling to, if it is
+	traitsUnsaved bool   // its traits have changed since it was last in a Save
 }
 
 func (w *World) join(c *Character) {
@@ -52,6 +53,7 @@ func (w *World) join(c *Character) {
 	}
 }
 
+// embody gives a player's entity what its character has.
 func (e *Entity) embody(c *Character) {
 	e.body.Traits = c.Traits
 	e.body.Traits.Vars = c.Traits.Vars.clone()

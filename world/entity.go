@@ -28,8 +28,10 @@ type Entity struct {
 	world  *World
 	player *player
 
-	gone, noted     bool
-	waiting, saving bool // to go into a Save; in one that is not yet stored
+	gone    bool
+	noted   bool // it is in the world's Changes
+	waiting bool // it will go into the next Save
+	saving  bool // it is in a Save that is not yet stored
 }
 
 // body is what a checkpoint holds of an entity.
@@ -43,7 +45,7 @@ type body struct {
 	Resource  int         `json:"resource,omitempty"`
 	Solid     bool        `json:"solid,omitempty"`
 	Origin    Origin      `json:"origin,omitzero"`
-	Print     uint32      `json:"print,omitempty"` // of the origin's object, to notice that it was edited
+	Print     uint32      `json:"print,omitempty"` // a hash of the origin's object, to notice that it was edited
 	Lying     lying       `json:"lying,omitzero"`
 	Traits    Traits      `json:"traits,omitzero"`
 }
@@ -157,10 +159,11 @@ func setTrait[T comparable](e *Entity, trait *T, value T) {
 func (e *Entity) traitChanged() {
 	e.note()
 	if e.player != nil {
-		e.player.stale = true
+		e.player.traitsUnsaved = true
 	}
 }
 
+// note puts the entity in the world's Changes.
 func (e *Entity) note() {
 	if w := e.world; !e.noted && !w.config.Unwatched {
 		e.noted = true
@@ -179,6 +182,7 @@ func (w *World) Spawn(monster int, tile image.Point, origin Origin, health int, 
 }
 
 // Hurt takes health from a living entity, announces it and runs the hooks. attacker may be nil.
+// A player's kill goes into the next Save, with that player's Vars.
 func (w *World) Hurt(victim, attacker *Entity, damage int, critical bool) {
 	w.mustOwn(victim)
 	if victim.gone || victim.Health() == 0 {
@@ -190,8 +194,8 @@ func (w *World) Hurt(victim, attacker *Entity, damage int, critical bool) {
 	}
 	victim.SetHealth(victim.Health() - event.Damage)
 	w.Announce(event)
-	hooks := w.config.Rules.onHurt
-	if victim.Health() == 0 {
+	hooks, killed := w.config.Rules.onHurt, victim.Health() == 0
+	if killed {
 		hooks = w.config.Rules.onDeath
 		victim.body.Walk.halt()
 		w.Announce(Event{Kind: "death", Tile: event.Tile, Source: event.Source, Target: event.Target})
@@ -199,8 +203,12 @@ func (w *World) Hurt(victim, attacker *Entity, damage int, critical bool) {
 	for _, hook := range hooks {
 		w.guard(func() { hook(w, victim, attacker) })
 	}
+	if killed && attacker != nil && attacker.player != nil && attacker != victim {
+		w.saveKill(victim, attacker)
+	}
 }
 
+// crowdSide is the side, in tiles, of the squares by which players are indexed.
 const crowdSide = 16
 
 // occupy enters the entity in the indexes that go by place, and vacate takes it out.

@@ -13,8 +13,8 @@ const never moment = math.MaxInt64
 type Drop struct {
 	Stack      Stack
 	Tile       image.Point
-	Owner      *Entity       // the only player who sees it and may take it, while it is
-	Reserved   time.Duration // reserved
+	Owner      *Entity       // the only player who sees it and may take it, while it is reserved
+	Reserved   time.Duration // how long it is reserved for Owner
 	HiddenFrom []*Entity     // players who never learn of it
 	Lifetime   time.Duration // 0 means that it lies there until it is taken
 	// Origin marks an item that a map object shows, which may be in a wall. Whoever takes it should Spend the origin.
@@ -67,7 +67,7 @@ func (e *Entity) Stack() Stack {
 	return Stack{e.Resource(), e.body.Lying.Count}
 }
 
-// Public reports whether every player may know of the entity. One that is stays so.
+// Public reports whether every player may know of the entity. A public entity stays public.
 func (e *Entity) Public() bool { return e.body.Lying.Owner == 0 && len(e.body.Lying.HiddenFrom) == 0 }
 
 // VisibleTo reports whether a character may know of the entity.
@@ -76,6 +76,7 @@ func (e *Entity) VisibleTo(character int64) bool {
 	return (l.Owner == 0 || l.Owner == character) && !slices.Contains(l.HiddenFrom, character)
 }
 
+// due is when the reservation or the lifetime next ends.
 func (l *lying) due() moment {
 	due := never
 	if l.Owner != 0 {

@@ -21,19 +21,24 @@ func (w *World) Placed(origin Origin) *Entity { return w.byOrigin[origin] }
 // no crash can make it give again. A duration of 0 means for good.
 func (w *World) Spend(origin Origin, d time.Duration) {
 	w.mustExist(origin)
-	w.marks[origin] = never
+	until := never
 	if d != 0 {
-		w.marks[origin] = w.core.Time.add(d)
+		until = w.core.Time.add(d)
 	}
-	if !w.config.Unwatched {
-		w.unsaved.marks = append(w.unsaved.marks, origin)
-	}
+	w.setMark(origin, until)
 	switch e := w.byOrigin[origin]; {
 	case e == nil:
 	case e.Type() == TypeUsable:
 		e.mustSave()
 	default:
 		w.Remove(e)
+	}
+}
+
+func (w *World) setMark(origin Origin, until moment) {
+	w.marks[origin] = until
+	if !w.config.Unwatched {
+		w.unsaved.marks = append(w.unsaved.marks, origin)
 	}
 }
 

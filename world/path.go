@@ -13,7 +13,7 @@ var steps = [4]image.Point{{0, -1}, {1, 0}, {0, 1}, {-1, 0}}
 type pathfinder struct {
 	ground *Map
 	// A cell is wall, or stamp plus the direction of arrival if this search
-	// has been there. So no search needs to clear them.
+	// has been there. So no search needs to clear the cells.
 	cells       []uint16
 	stamp       uint16
 	solids      map[int]int // how many usables block a tile

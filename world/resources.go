@@ -54,9 +54,9 @@ type Monster struct {
 	Health    int     `json:"health"` // 0 means 10
 	Damage    int     `json:"damage"`
 	Speed     float64 `json:"speed"`     // tiles a second; 0 means 2
-	Range     int     `json:"range"`     // of its attack; 0 means 1
+	Range     int     `json:"range"`     // how far its attack reaches; 0 means 1
 	Sight     int     `json:"sight"`     // how near a player draws it; with 0 it only hits back
-	Cooldown  float64 `json:"cooldown"`  // between attacks; 0 means 1
+	Cooldown  float64 `json:"cooldown"`  // the time between its attacks; 0 means 1
 	Respawn   float64 `json:"respawn"`   // 0 means 30
 	Behaviour string  `json:"behaviour"` // a key of Rules.Behaviours; empty for the built-in one
 	Loot      []Loot  `json:"loot"`

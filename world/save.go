@@ -15,11 +15,12 @@ type Save struct {
 	entities []*Entity
 }
 
+// unsaved is what will go into the next Save.
 type unsaved struct {
 	entities []*Entity
 	marks    []Origin
-	// The last checkpoint would bring back a monster or an item that is gone,
-	// so no change to items may be stored without a newer one.
+	// needsCheckpoint is true if the last checkpoint does not fit what is unsaved, as when it
+	// would bring back a monster that is gone. The next Save then has a new one.
 	needsCheckpoint bool
 }
 
@@ -40,12 +41,26 @@ func (e *Entity) saveRemoval() {
 	}
 }
 
+// saveKill puts both sides of a kill in the next Save. Of the two, one that is gone was seen to when it was removed.
+func (w *World) saveKill(victim, killer *Entity) {
+	if !killer.gone {
+		killer.mustSave()
+	}
+	switch {
+	case victim.gone:
+	case victim.player != nil:
+		victim.mustSave()
+	default:
+		w.unsaved.needsCheckpoint = true // only a checkpoint has its health
+	}
+}
+
 // held keeps from clients a change that a crash could still undo. Players are
 // not held, as they must go on walking: their items are told from the Save.
 func (e *Entity) held() bool { return e.player == nil && (e.waiting || e.saving) }
 
-// TakeSave returns what has to be stored now, or nil: items, medals and players
-// who left. With checkpoint, it adds all else and is never nil.
+// TakeSave returns what has to be stored now, or nil: items, medals, kills and
+// players who left. With checkpoint, it adds all else and is never nil.
 //
 // The caller must store one Save, and call Saved, before it takes the next.
 // Meanwhile the world goes on, and its changes merge into that next one.
@@ -59,7 +74,7 @@ func (w *World) TakeSave(checkpoint bool) *Save {
 	if checkpoint || u.needsCheckpoint {
 		s.Checkpoint = w.checkpoint()
 		for e := range w.Entities(TypePlayer) {
-			if e.player.stale {
+			if e.player.traitsUnsaved {
 				e.mustSave()
 			}
 		}
@@ -68,7 +83,7 @@ func (w *World) TakeSave(checkpoint bool) *Save {
 		e.waiting, e.saving = false, true
 		switch {
 		case e.player != nil:
-			e.player.stale = false
+			e.player.traitsUnsaved = false
 			s.Characters = append(s.Characters, e.character())
 			if e.gone {
 				s.Left = append(s.Left, e.Character())

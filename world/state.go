@@ -3,7 +3,6 @@ package world
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"image"
 	"maps"
 	"slices"
@@ -59,20 +58,10 @@ func New(config Config, state State) (*World, error) {
 	config.Instance = max(1, config.Instance)
 	config.Rules = cmp.Or(config.Rules, new(Rules))
 	config.Resources = cmp.Or(config.Resources, new(Resources))
-	config.Map.surveyed() // now, or on a large map it would take the first tick
-	saved := checkpoint{core: core{Chance: config.Seed}}
-	if state.Checkpoint != nil {
-		if err := json.Unmarshal(state.Checkpoint, &saved); err != nil {
-			return nil, fmt.Errorf("reading the checkpoint: %w", err)
-		}
-	}
-	for _, item := range state.Ground {
-		var b body
-		if err := json.Unmarshal(item.Detail, &b); err != nil {
-			return nil, fmt.Errorf("reading ground item %d: %w", item.ID, err)
-		}
-		b.ID, b.Resource, b.Lying.Count = item.ID, item.Stack.Item, item.Stack.Count
-		saved.Entities, saved.LastID = append(saved.Entities, b), max(saved.LastID, b.ID)
+	config.Map.surveyed() // done here, since on a large map it would delay the first tick
+	saved, err := readState(state, config.Seed)
+	if err != nil {
+		return nil, err
 	}
 	w := &World{
 		config: config, core: saved.core, nextTend: moment(state.NextTend), paths: newPathfinder(config.Map),
@@ -86,20 +75,10 @@ func New(config Config, state State) (*World, error) {
 	for i, c := range state.Characters {
 		characters[c.ID] = &state.Characters[i]
 	}
-	slices.SortFunc(saved.Entities, func(a, b body) int { return a.ID - b.ID })
 	for _, b := range saved.Entities {
-		if b.damaged() {
-			return nil, fmt.Errorf("entity %d of the checkpoint is damaged", b.ID)
-		}
 		w.restore(b.shifted(config.Map.Origin.Mul(-1)), characters[b.Character])
 	}
 	return w, nil
-}
-
-// damaged is true of what no world writes, and none could run.
-func (b body) damaged() bool {
-	return b.ID < 1 || b.Type >= typeCount || b.Direction&3 != b.Direction || slices.ContainsFunc(b.Walk.Path, func(d byte) bool { return d > 3 }) ||
-		b.Type == TypeUsable && b.Origin == (Origin{}) || b.Type != TypeUsable && b.Solid
 }
 
 func (w *World) restore(b body, c *Character) {

@@ -12,7 +12,7 @@ type survey struct {
 	regions []int32 // tiles with the same number are joined by open ground; 0 is a wall
 	byID    map[int]*Object
 	byClass map[string][]*Object
-	prints  map[int]uint32
+	prints  map[int]uint32 // a hash of each object, by id
 }
 
 func (m *Map) surveyed() *survey {
@@ -24,7 +24,7 @@ func (m *Map) surveyed() *survey {
 			s.byID[o.ID], s.byClass[o.Class] = o, append(s.byClass[o.Class], o)
 			hash, asInTiled := fnv.New32a(), *o
 			asInTiled.Area = o.Area.Add(m.Origin)
-			_ = json.NewEncoder(hash).Encode(asInTiled) // neither can fail
+			_ = json.NewEncoder(hash).Encode(asInTiled) // neither encoding an object nor hashing can fail
 			s.prints[o.ID] = hash.Sum32()
 		}
 	})

@@ -18,7 +18,7 @@ import (
 // and must be neither changed nor kept.
 type Var[T any] string
 
-// Holder is an *Entity or a *World.
+// Holder is an *Entity, a *World, or the *Vars of a [Character] that is in no world.
 type Holder interface {
 	vars() *Vars
 	traitChanged()
@@ -30,6 +30,8 @@ type Vars map[string]json.RawMessage
 func (e *Entity) vars() *Vars  { return &e.body.Traits.Vars }
 func (w *World) vars() *Vars   { return &w.core.Vars }
 func (w *World) traitChanged() {}
+func (v *Vars) vars() *Vars    { return v }
+func (v *Vars) traitChanged()  {}
 
 // Get returns the value, or the zero T if none is set or it is of another type.
 func (v Var[T]) Get(h Holder) (value T) {

@@ -25,7 +25,7 @@ type walk struct {
 	Destination image.Point `json:"destination,omitzero"`
 	Path        []byte      `json:"path,omitempty"`     // directions, last first
 	Arrives     moment      `json:"arrives,omitempty"`  // when the step under way ends; 0 if there is none
-	Sequence    int         `json:"sequence,omitempty"` // of the input that it answers
+	Sequence    int         `json:"sequence,omitempty"` // the sequence number of the input that began the walk
 	Wish        wish        `json:"wish,omitzero"`
 	RestUntil   moment      `json:"restUntil,omitempty"` // no long search before then
 }
@@ -34,8 +34,8 @@ type walk struct {
 type wish struct {
 	Made     moment      `json:"made"`
 	Goal     image.Point `json:"goal"`
-	Sequence int         `json:"sequence,omitempty"` // of the input that made it
-	Long     bool        `json:"long,omitempty"`
+	Sequence int         `json:"sequence,omitempty"` // the sequence number of the input that made the wish
+	Long     bool        `json:"long,omitempty"`     // a short search was not enough
 }
 
 // IsZero keeps an empty path that still has memory from showing in a checkpoint.
@@ -72,7 +72,7 @@ func (e *Entity) WalkTo(goal image.Point) Refusal {
 	case k.Going && k.Destination == goal:
 		k.Wish, k.Sequence = wish{}, sequence
 	case k.Wish.Made != 0 && k.Wish.Goal == goal:
-		k.Wish.Sequence = sequence // and it keeps its place in the queue
+		k.Wish.Sequence = sequence // the wish keeps its place in the queue
 	default:
 		k.Wish = wish{Made: max(1, w.core.Time), Goal: goal, Sequence: sequence}
 	}

@@ -7,8 +7,8 @@
 // a Go map, and keep all state in entities and in a [Var]. Then a room can be
 // saved, moved to another node and replayed.
 //
-// [New], [World.Step] and the methods that take changes, saves and snapshots are
-// for whatever runs a world: a room, a replay, or a game's test. Rules leave them alone.
+// [New], [World.Step], [World.FollowClock] and the methods that take changes, saves and
+// snapshots are for whatever runs a world: a room, a replay, or a game's test. Rules leave them alone.
 package world
 
 import (
@@ -25,7 +25,7 @@ const tendEvery = time.Second
 // Config is what a World is made of. The World changes none of it.
 type Config struct {
 	Map       *Map
-	Instance  int // of the map, from 1
+	Instance  int // which instance of the map this is, from 1
 	Resources *Resources
 	Rules     *Rules
 	Seed      uint64 // used only by a world that has no state yet
@@ -42,7 +42,7 @@ type World struct {
 	nextTend   moment
 
 	byID        map[int]*Entity
-	byType      [typeCount][]*Entity // in order of id; the gone stay until the step ends
+	byType      [typeCount][]*Entity // in order of id; removed entities stay until the step ends
 	byOrigin    map[Origin]*Entity
 	byCharacter map[int64]*Entity
 	crowds      map[image.Point][]*Entity // players, by square of crowdSide tiles
@@ -51,9 +51,9 @@ type World struct {
 	marks       map[Origin]moment
 
 	paths   pathfinder
-	input   *Input // the one being handled
-	depth   int    // of the rules that are running, one inside another
-	runaway bool   // they went too deep, and are being unwound
+	input   *Input // the input that a rule is handling now, or nil
+	depth   int    // how many rules are running, one inside another
+	runaway bool   // rules have passed maxDepth, and none may start until all have returned
 	changes Changes
 	unsaved unsaved
 }
@@ -96,7 +96,7 @@ type Changes struct {
 	Entities []*Entity // each that appeared, changed or went, once
 	Events   []Event
 	Refused  []Refused
-	Panics   []error // of rules, with their stacks
+	Panics   []error // the panics of rules, with their stacks
 }
 
 // Event is a one-off happening, for the players who see its tile.
@@ -164,7 +164,7 @@ func (w *World) TakeChanges() Changes {
 		e.noted = false
 	}
 	w.changes = Changes{Entities: c.Entities[:0], Events: c.Events[:0], Refused: c.Refused[:0]}
-	c.Entities = slices.DeleteFunc(c.Entities, (*Entity).held) // Saved notes them again
+	c.Entities = slices.DeleteFunc(c.Entities, (*Entity).held) // Saved puts the held ones back
 	return c
 }
 
@@ -189,7 +189,7 @@ func (w *World) handle(in *Input) {
 	}
 	reason := Invalid
 	if rule := w.config.Rules.Inputs[in.Action]; rule != nil {
-		w.input, reason = in, Unavailable // unless it returns
+		w.input, reason = in, Unavailable // the reason if the rule panics
 		w.guard(func() { reason = rule(w, player, Value(in.Value)) })
 		w.input = nil
 	}

@@ -46,7 +46,7 @@ func useAbility(w *world.World, player *world.Entity, v world.Value) world.Refus
 		return world.Invalid
 	case at.Distance(player.Tile()) > ability.Range:
 		return world.OutOfRange
-	case !begin(w, player, world.Var[time.Time]("tilewire.abilityAt."+strconv.Itoa(id)), seconds(ability.Cooldown, 1)):
+	case !begin(w, player, abilityAt(id), abilityCooldown(ability)):
 		return world.Cooldown
 	}
 	w.Announce(world.Event{Kind: "ability", Tile: player.Tile(), Source: player.ID(), Target: at.ID(), Resource: id})
@@ -57,6 +57,13 @@ func useAbility(w *world.World, player *world.Entity, v world.Value) world.Refus
 	}
 	return world.OK
 }
+
+// abilityAt is the Var that holds when a player can next use an ability.
+func abilityAt(id int) world.Var[time.Time] {
+	return world.Var[time.Time]("tilewire.abilityAt." + strconv.Itoa(id))
+}
+
+func abilityCooldown(ability world.Ability) time.Duration { return seconds(ability.Cooldown, 1) }
 
 // strike may be critical, which doubles it. Armor never stops a blow entirely.
 func strike(w *world.World, attacker, victim *world.Entity, damage int) {

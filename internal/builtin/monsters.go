@@ -10,8 +10,8 @@ import (
 
 const (
 	thinkEvery   = 250 * time.Millisecond
-	sulkFor      = 2 * time.Second // after a chase that found no way
-	wanderOneIn  = 12              // thoughts
+	sulkFor      = 2 * time.Second // how long a monster rests after a chase that found no way
+	wanderOneIn  = 12              // the chance that an idle monster starts a stroll when it thinks
 	wanderRadius = 3
 	leash        = 12 // how far past its area, or its sight, a monster follows
 

@@ -55,7 +55,7 @@ func (d *database) load() world.State {
 	return state
 }
 
-// room runs a world as package rooms does, on a clock of its own.
+// room runs a world as package tileroom does, on a clock of its own.
 type room struct {
 	*world.World
 	t      rapid.TB

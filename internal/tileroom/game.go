@@ -45,8 +45,9 @@ type Recorder interface {
 
 // Game is a runner.Type whose rooms are the instances of its maps. It is safe for concurrent use.
 type Game struct {
-	config Config
-	fields []packets.Field[*replica]
+	config    Config
+	fields    []packets.Field[*replica]
+	deadlines *deadlines
 
 	setting  sync.Mutex                          // held by SetMaps
 	terrains atomic.Pointer[map[string]*terrain] // replaced whole, so that rooms read it with no lock
@@ -62,7 +63,7 @@ func New(config Config) (*Game, error) {
 	case config.Maps[config.StartMap] == nil:
 		return nil, fmt.Errorf("there is no map %q to start on", config.StartMap)
 	}
-	g := &Game{config: config, fields: exportedFields(config.Dictionary.Exports())}
+	g := &Game{config: config, fields: exportedFields(config.Dictionary.Exports()), deadlines: newDeadlines(config.Resources)}
 	g.terrains.Store(&map[string]*terrain{})
 	g.SetMaps(config.Maps)
 	return g, nil
@@ -106,7 +107,7 @@ func (g *Game) Open(id storage.RoomID, stored storage.State, out runner.Output) 
 		return nil, err
 	}
 	r := &room{
-		world: w, out: out, record: g.config.Record, monitor: g.config.Monitor,
+		world: w, out: out, record: g.config.Record, monitor: g.config.Monitor, deadlines: g.deadlines,
 		log:         g.config.Log.With(zap.Stringer("room", id)),
 		outdated:    func() bool { return g.terrain(id.Name) != t },
 		broadcaster: broadcaster{grid: newInterestGrid(t, g.fields), dictionary: g.config.Dictionary, out: out},

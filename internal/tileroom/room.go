@@ -22,28 +22,31 @@ type room struct {
 	record      func(*world.World) Recorder // nil records nothing
 	monitor     inspect.Monitor
 	log         *zap.Logger
+	deadlines   *deadlines
 	outdated    func() bool
 	broadcaster broadcaster
 
 	lastRan     time.Time
+	stepped     bool // it has run a step since it opened
 	recorder    Recorder
 	players     []*player // in the order of joining
 	byCharacter map[int64]*player
-	turn        world.Turn           // the next; its lists are reused
-	saving      *world.Save          // the one that is being stored
+	turn        world.Turn  // the next; its lists are reused
+	saving      *world.Save // the one that is being stored
+	earnings    earnings
 	complained  map[string]time.Time // when each message was last logged
 }
 
 // open takes in the characters that the room was stored with.
 func (r *room) open(characters []world.Character) {
 	r.byCharacter, r.complained = map[int64]*player{}, map[string]time.Time{}
+	r.earnings.victims = map[*world.Entity]int{}
 	if r.world.Now().UnixMicro() > 0 {
 		r.lastRan = r.world.Now()
 	}
 	for _, c := range characters {
 		r.addPlayer(c)
 	}
-	r.startRecording()
 }
 
 func (r *room) LastRan() time.Time { return r.lastRan }
@@ -52,6 +55,7 @@ func (r *room) Outdated() bool { return r.outdated() }
 
 func (r *room) Step(turn *runner.Turn) {
 	r.takeTurn(turn)
+	r.followClock(turn.Now)
 	r.world.Step(r.turn)
 	if r.recorder != nil {
 		r.recorder.Stepped(r.turn)
@@ -124,6 +128,39 @@ func (r *room) takeInput(p *player, in *runner.Input) {
 	}
 }
 
+// followClock corrects the times that a wrong clock has left in the world, and in the characters that
+// are about to join. It runs before the step is recorded, so that a replay needs to know nothing of it.
+func (r *room) followClock(now time.Time) {
+	was := r.world.Now()
+	rewound := r.world.FollowClock(now, r.deadlines.vars...)
+	if rewound {
+		r.log.Warn("the room's time was ahead of the clock, and is set back", zap.Time("from", was), zap.Time("to", now))
+		for _, p := range r.players {
+			p.nextInit = time.Time{}
+		}
+	}
+	if r.world.Now().After(now) { // by less than a second, which the world waits out
+		now = r.world.Now()
+	}
+	limit := func(character int64, vars world.Holder) {
+		if r.deadlines.limit(vars, now) {
+			r.log.Warn("a character's cooldowns were set by a clock that was ahead, and are ended", zap.Int64("character", character))
+		}
+	}
+	for i := range r.turn.Joins {
+		limit(r.turn.Joins[i].ID, &r.turn.Joins[i].Traits.Vars)
+	}
+	if !r.stepped { // a character's row can be newer than the checkpoint
+		for e := range r.world.Entities(world.TypePlayer) {
+			limit(e.Character(), e)
+		}
+	}
+	if rewound || !r.stepped {
+		r.startRecording()
+	}
+	r.stepped = true
+}
+
 // takeChanges puts what the last step changed in the grid, and in the players' private parts.
 func (r *room) takeChanges() {
 	changes := r.world.TakeChanges()
@@ -131,11 +168,22 @@ func (r *room) takeChanges() {
 		r.monitor.Count(inspect.RulePanicked)
 		r.complain("a game rule panicked", zap.Error(err))
 	}
-	for _, event := range changes.Events {
+	earned, victims := r.earnings.release(r.world)
+	for _, event := range earned {
 		r.announce(event)
+	}
+	for _, event := range changes.Events {
+		if !r.earnings.hold(event, r.world, changes.Entities) {
+			r.announce(event)
+		}
 	}
 	for _, e := range changes.Entities {
 		r.replicate(e)
+	}
+	for _, e := range victims {
+		if !slices.Contains(changes.Entities, e) { // a replica takes one update a tick
+			r.replicate(e)
+		}
 	}
 	for _, refused := range changes.Refused {
 		if p := r.byCharacter[refused.Character]; p != nil {
@@ -151,6 +199,9 @@ func (r *room) announce(event world.Event) {
 }
 
 func (r *room) replicate(e *world.Entity) {
+	if r.earnings.hides(e) {
+		return
+	}
 	grid, p := r.broadcaster.grid, r.byCharacter[e.Character()]
 	if p == nil || e.Gone() {
 		grid.replicate(e, nil)
@@ -178,10 +229,14 @@ func (r *room) complain(message string, detail zap.Field) {
 
 func (r *room) TakeSave(checkpoint bool) *storage.Save {
 	s := r.world.TakeSave(checkpoint)
+	if s == nil && r.earnings.needSave() { // a rule announced the event itself, so only a checkpoint can have its cause
+		s = r.world.TakeSave(true)
+	}
 	if s == nil {
 		return nil
 	}
 	r.saving = s
+	r.earnings.saveTaken()
 	return encodeSave(s)
 }
 
@@ -189,6 +244,7 @@ func (r *room) Saved() {
 	s := r.saving
 	r.saving = nil
 	r.world.Saved(s)
+	r.earnings.saved()
 	for i, c := range s.Characters {
 		if p := r.byCharacter[c.ID]; p != nil {
 			p.tellBelongings(&s.Characters[i])

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"sort"
-	"unicode/utf8"
 
 	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/world"
@@ -76,9 +75,6 @@ func decodeCharacter(stored storage.Character) (world.Character, error) {
 }
 
 func decodeColumn(name string, text []byte, into any) error {
-	if !utf8.Valid(text) { // a Var is sent as it is stored, and a browser closes its socket on such bytes
-		return fmt.Errorf("%s: it is not UTF-8", name)
-	}
 	if err := json.Unmarshal(text, into); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
