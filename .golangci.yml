@@ -13,10 +13,14 @@ linters:
           files: ["$all", "!**/server/internal/**"]
           deny:
             - { pkg: github.com/zishang520, desc: only server/internal imports the Socket.IO modules }
+        redis:
+          files: ["$all", "!**/internal/broker/**"]
+          deny:
+            - { pkg: github.com/redis, desc: only internal/broker imports the Redis client }
         server:
           list-mode: lax
           files: ["**/server/**", "!**/examples/**"]
-          allow: [github.com/tilewire/tilewire/server, github.com/tilewire/tilewire/internal/stall]
+          allow: [github.com/tilewire/tilewire/server, github.com/tilewire/tilewire/internal/broker, github.com/tilewire/tilewire/internal/stall]
           deny:
             - { pkg: github.com/tilewire/tilewire, desc: server knows nothing of games }
         packets:

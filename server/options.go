@@ -16,7 +16,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
-	"github.com/tilewire/tilewire/server/internal/relay"
+	"github.com/tilewire/tilewire/internal/broker"
 )
 
 // Options configure a [Server]. The zero value works.
@@ -60,7 +60,14 @@ type Options struct {
 
 	// Redis is a URL such as "redis://localhost:6379". With it, broadcasts reach
 	// the sockets of every node, in the format of @socket.io/redis-adapter.
+	// It also takes rediss://, unix://, redis+sentinel://HOST,HOST/MASTER and
+	// redis+cluster://HOST,HOST.
 	Redis string
+
+	// RedisPrefix is that adapter's "key", which starts each channel's name. Games
+	// that share a Redis each need their own, whatever their database numbers.
+	// It has at most 200 bytes, and no "#". The default is "socket.io".
+	RedisPrefix string
 
 	// SessionPrefix starts every session id, so that another node can tell
 	// whose it is. It may hold letters, digits and "-_.~".
@@ -167,8 +174,10 @@ func (o Options) Validate() error {
 	check(err == nil, "TrustedProxies: %w", err)
 	check((o.CertFile == "") == (o.KeyFile == ""), "CertFile and KeyFile: give both or neither")
 	check(o.PingInterval >= 0 && o.PingTimeout >= 0, "PingInterval and PingTimeout: neither may be negative")
-	// The library's error would repeat the URL, password and all.
-	check(o.Redis == "" || relay.CheckURL(o.Redis) == nil, `Redis: not a URL such as "redis://localhost:6379"`)
+	err = broker.CheckURL(o.Redis)
+	check(o.Redis == "" || err == nil, "Redis: %w", err)
+	err = broker.CheckPrefix(o.RedisPrefix)
+	check(err == nil, "RedisPrefix: %w", err)
 	check(url.QueryEscape(o.SessionPrefix) == o.SessionPrefix, `SessionPrefix: %q may hold only letters, digits and "-_.~"`, o.SessionPrefix)
 	for field, value := range reflect.ValueOf(o.Limits).Fields() {
 		check(value.Int() >= 0, "Limits.%s: %v is negative", field.Name, value)

@@ -81,7 +81,7 @@ func New(options Options) *Server {
 	srv.Loop = srv.NewLoop()
 	srv.Namespace = srv.Of("/")
 	if options.Redis != "" {
-		srv.relay = relay.New(options.Redis, srv.sampled, srv.relayed)
+		srv.relay, _ = relay.New(options.Redis, options.RedisPrefix, srv.sampled, srv.relayed) // validated above
 	}
 	return srv
 }

@@ -8,11 +8,14 @@ package settings
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"strings"
 	"time"
 
 	"go.uber.org/zap/zapcore"
+
+	"github.com/tilewire/tilewire/internal/broker"
 )
 
 // Serve is the settings of a running server.
@@ -38,10 +41,11 @@ type Serve struct {
 	ClientScript   string   `group:"Web" placeholder:"FILE" help:"The file served as socket.io.js. Without it, the one in the game folder's node_modules."`
 	Latin1         bool     `group:"Web" name:"latin1" help:"Read polling requests as Socket.IO 1.x clients write them."`
 
-	Data      string `group:"Storage and cluster" default:"./data" placeholder:"DIR" help:"Where the SQLite database is kept."`
-	Database  string `group:"Storage and cluster" placeholder:"URL" help:"A postgres:// URL, in place of SQLite."`
-	Redis     string `group:"Storage and cluster" placeholder:"URL" help:"A redis:// URL. With a PostgreSQL database, it makes this node one of a cluster."`
-	Advertise string `group:"Storage and cluster" placeholder:"HOST:PORT" help:"Where other nodes reach this one. Without it, the address that it listens on."`
+	Data        string `group:"Storage and cluster" default:"./data" placeholder:"DIR" help:"Where the SQLite database is kept."`
+	Database    string `group:"Storage and cluster" placeholder:"URL" help:"A postgres:// URL, in place of SQLite."`
+	Redis       string `group:"Storage and cluster" placeholder:"URL" help:"A redis://, rediss://, unix://, redis+sentinel:// or redis+cluster:// URL. With a PostgreSQL database, it makes this node one of a cluster."`
+	RedisPrefix string `group:"Storage and cluster" placeholder:"NAME" help:"What starts the names of the Redis channels. Games that share a Redis each need their own, since database numbers do not scope Pub/Sub."`
+	Advertise   string `group:"Storage and cluster" placeholder:"HOST:PORT" help:"Where other nodes reach this one. Without it, the address that it listens on."`
 
 	Admin      string        `group:"Operations" placeholder:"HOST:PORT" help:"The address of the dashboard, the metrics and pprof, or \"off\". Without it, localhost:3001 or, if that is taken, any free port."`
 	AdminToken string        `group:"Operations" placeholder:"TOKEN" help:"What the admin address asks for. It is required unless that is a loopback address."`
@@ -104,5 +108,8 @@ func (s *Serve) Conflicts() error {
 	need(strings.HasPrefix(s.Path, "/"), "--path must start with a slash")
 	_, _, err := net.SplitHostPort(s.Advertise)
 	need(s.Advertise == "" || err == nil, "--advertise must be HOST:PORT")
+	if err := broker.CheckPrefix(s.RedisPrefix); err != nil {
+		faults = append(faults, fmt.Errorf("--redis-prefix %w", err))
+	}
 	return errors.Join(faults...)
 }

@@ -142,6 +142,7 @@ func TestConflictsAreJudgedAcrossSources(t *testing.T) {
 		"--redis needs --database":        {variables: "TILEWIRE_REDIS=redis://cache"},
 		"--database must be a postgres":   {flags: "--database game.db"},
 		"--watch does not go with --redi": {flags: "--watch --game .", variables: cluster},
+		`--redis-prefix may not hold "#"`: {variables: cluster + " TILEWIRE_REDIS_PREFIX=a#b"},
 		"--watch needs --game":            {builtIn: "watch = true"},
 		"--tls-cert and --tls-key go":     {flags: "--tls-key key.pem"},
 	} {

@@ -25,6 +25,7 @@ func main() {
 	conformance := flag.Bool("conformance", false, "use short heartbeats, and echo bare Engine.IO on /engine.io")
 	flag.BoolVar(&options.Latin1, "latin1", false, "expect 1.x clients")
 	flag.StringVar(&options.Redis, "redis", "", "the URL of Redis")
+	flag.StringVar(&options.RedisPrefix, "redis-prefix", "", "what starts the names of its channels")
 	flag.Parse()
 	if *conformance {
 		options.PingInterval, options.PingTimeout = 300*time.Millisecond, 200*time.Millisecond

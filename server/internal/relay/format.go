@@ -24,12 +24,12 @@ var errNotEvent = errors.New("not a broadcast of an event")
 //
 //	[uid, {type, data, nsp}, {rooms, except, flags}]
 //
-// on the channel "socket.io#NAMESPACE#", followed by "ROOM#" if there is just one.
-func (b Broadcast) channel() string {
+// on the channel "PREFIX#NAMESPACE#", followed by "ROOM#" if there is just one.
+func (b Broadcast) channel(prefix string) string {
 	if len(b.Rooms) == 1 {
-		return channelPrefix + b.Namespace + "#" + b.Rooms[0] + "#"
+		return prefix + "#" + b.Namespace + "#" + b.Rooms[0] + "#"
 	}
-	return channelPrefix + b.Namespace + "#"
+	return prefix + "#" + b.Namespace + "#"
 }
 
 type object = map[string]any

@@ -3,23 +3,20 @@
 package relay
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"sync"
 	"sync/atomic"
-	"time"
 
-	"github.com/redis/go-redis/v9"
 	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/broker"
 )
 
 const (
-	channelPrefix = "socket.io#"
-	maxQueued     = 4096     // broadcasts that wait for Redis
-	maxQueuedSize = 16 << 20 // their bytes
-	maxBatch      = 256      // broadcasts in one round trip
-	retryAfter    = 250 * time.Millisecond
-	pingAfter     = 5 * time.Second // of silence on the subscription
+	defaultPrefix   = "socket.io"
+	maxWaiting      = 4096     // broadcasts that wait for Redis
+	maxWaitingBytes = 16 << 20 // their bytes
 )
 
 // A Broadcast is an event and who gets it.
@@ -32,159 +29,80 @@ type Broadcast struct {
 	Attachments [][]byte
 }
 
-func (b Broadcast) size() int64 {
-	n := len(b.JSON)
-	for _, data := range b.Attachments {
-		n += len(data)
-	}
-	return int64(n)
-}
-
 // A Relay is one node's link to the others. Like the Node adapter, it loses
 // what is broadcast while Redis is away.
 type Relay struct {
 	uid     string
+	prefix  string
 	log     *zap.Logger
-	client  *redis.Client
 	deliver func(Broadcast)
-	queue   chan Broadcast
-	queued  atomic.Int64 // bytes
+	broker  *broker.Broker
 	dropped atomic.Uint64
-
-	stop       context.CancelFunc
-	subscriber sync.WaitGroup
-	published  chan struct{} // closed when the publisher has finished
-}
-
-// CheckURL reports whether New takes url.
-func CheckURL(url string) error {
-	_, err := redis.ParseURL(url)
-	return err
+	away    bool // the present outage has been logged
 }
 
 // New connects in the background, and calls deliver, in order, for what other
-// nodes broadcast. The url must have passed CheckURL.
-func New(url string, log *zap.Logger, deliver func(Broadcast)) *Relay {
-	options, _ := redis.ParseURL(url)
-	options.MaxRetries = -1 // a retry could deliver twice
-	options.DialerRetries = 1
-	ctx, stop := context.WithCancel(context.Background())
-	r := &Relay{
-		uid:       rand.Text(),
-		log:       log,
-		client:    redis.NewClient(options),
-		deliver:   deliver,
-		queue:     make(chan Broadcast, maxQueued),
-		stop:      stop,
-		published: make(chan struct{}),
+// nodes broadcast with the same prefix. Every lost broadcast is logged, so log should sample.
+func New(url, prefix string, log *zap.Logger, deliver func(Broadcast)) (r *Relay, err error) {
+	r = &Relay{uid: rand.Text(), prefix: cmp.Or(prefix, defaultPrefix), log: log, deliver: deliver}
+	r.broker, err = broker.New(broker.Config{
+		URL: url, Log: log, Channel: r.prefix + "#", Wildcard: true, MaxWaiting: maxWaiting, MaxWaitingBytes: maxWaitingBytes,
+		Received: r.received, Subscribed: r.subscribed, Published: r.published,
+	})
+	if err != nil {
+		return nil, err
 	}
-	go r.publish(ctx)
-	r.subscriber.Go(func() { r.subscribe(ctx) })
-	return r
+	return r, nil
 }
 
 // Publish keeps b and never blocks: it drops b if too much is waiting.
-func (r *Relay) Publish(b Broadcast) {
-	if r.queued.Add(b.size()) <= maxQueuedSize {
-		select {
-		case r.queue <- b:
-			return
-		default:
-		}
-	}
-	r.queued.Add(-b.size())
-	r.dropped.Add(1)
-}
+func (r *Relay) Publish(b Broadcast) { r.broker.Publish(outgoing{b, r}) }
 
 // Dropped counts the broadcasts that did not reach Redis.
 func (r *Relay) Dropped() uint64 { return r.dropped.Load() }
 
 // Close publishes what is waiting, for as long as ctx allows.
 func (r *Relay) Close(ctx context.Context) {
-	r.stop()
-	select {
-	case <-r.published:
-	case <-ctx.Done():
-	}
-	_ = r.client.Close() // fails only if closed before
-	r.subscriber.Wait()
+	_ = r.broker.Close(ctx) // what was lost is counted, and a second Close is no fault
 }
 
-func (r *Relay) publish(ctx context.Context) {
-	defer close(r.published)
-	for ctx.Err() == nil || len(r.queue) > 0 {
-		select {
-		case b := <-r.queue:
-			batch := []Broadcast{b}
-			for len(batch) < maxBatch && len(r.queue) > 0 {
-				batch = append(batch, <-r.queue)
-			}
-			r.send(context.WithoutCancel(ctx), batch)
-		case <-ctx.Done():
-		}
+func (r *Relay) received(message []byte) {
+	if uid, b, err := decode(message); err != nil {
+		r.log.Warn("ignored a message from Redis", zap.Error(err))
+	} else if uid != r.uid {
+		r.deliver(b)
 	}
 }
 
-func (r *Relay) send(ctx context.Context, batch []Broadcast) {
-	pipe := r.client.Pipeline()
-	for _, b := range batch {
-		r.queued.Add(-b.size())
-		if message, err := encode(r.uid, b); err == nil {
-			pipe.Publish(ctx, b.channel(), message)
-		} else {
-			r.dropped.Add(1)
-			r.log.Error("cannot encode a broadcast for Redis", zap.Error(err))
-		}
+func (r *Relay) subscribed(err error) {
+	if err == nil {
+		r.log.Info("broadcasts cross nodes through Redis")
+	} else if !r.away {
+		r.log.Warn("Redis is away: broadcasts stay on this node until it is back", zap.Error(err))
 	}
-	if sent, err := pipe.Exec(ctx); err != nil {
-		r.dropped.Add(uint64(len(sent)))
+	r.away = err != nil
+}
+
+func (r *Relay) published(_ broker.Message, _ bool, err error) {
+	if err != nil {
+		r.dropped.Add(1)
 		r.log.Warn("broadcasts did not reach Redis", zap.Error(err))
 	}
 }
 
-func (r *Relay) subscribe(ctx context.Context) {
-	for reported := false; ; reported = true {
-		wasUp, err := r.listen(ctx)
-		if ctx.Err() != nil {
-			return
-		}
-		if wasUp || !reported {
-			r.log.Warn("Redis is away: broadcasts stay on this node until it is back", zap.Error(err))
-		}
-		select {
-		case <-time.After(retryAfter):
-		case <-ctx.Done():
-			return
-		}
-	}
+// outgoing is a broadcast as a [broker.Message], so that no loop spends time on encoding it.
+type outgoing struct {
+	Broadcast
+	from *Relay
 }
 
-// listen serves one subscription until it fails.
-func (r *Relay) listen(ctx context.Context) (wasUp bool, err error) {
-	subscription := r.client.PSubscribe(ctx, channelPrefix+"*")
-	defer subscription.Close()
-	defer context.AfterFunc(ctx, func() { _ = subscription.Close() })()
-	for pinged := false; ; {
-		received, err := subscription.ReceiveTimeout(ctx, pingAfter)
-		if err != nil && (pinged || !isTimeout(err) || subscription.Ping(ctx) != nil) {
-			return wasUp, err
-		}
-		pinged = err != nil
-		switch received := received.(type) {
-		case *redis.Subscription:
-			wasUp = true
-			r.log.Info("broadcasts cross nodes through Redis")
-		case *redis.Message:
-			if uid, b, err := decode([]byte(received.Payload)); err != nil {
-				r.log.Warn("ignored a message from Redis", zap.Error(err))
-			} else if uid != r.uid {
-				r.deliver(b)
-			}
-		}
-	}
-}
+func (o outgoing) Channel() string          { return o.channel(o.from.prefix) }
+func (o outgoing) Payload() ([]byte, error) { return encode(o.from.uid, o.Broadcast) }
 
-func isTimeout(err error) bool {
-	timeout, ok := err.(interface{ Timeout() bool })
-	return ok && timeout.Timeout()
+func (o outgoing) Size() int {
+	n := len(o.JSON)
+	for _, data := range o.Attachments {
+		n += len(data)
+	}
+	return n
 }
