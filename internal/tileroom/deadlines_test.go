@@ -55,7 +55,7 @@ func TestWhatIsUnderWayKeepsItsLengthWhenTheClockGoesBack(t *testing.T) {
 				interrupt(s)
 
 				s.next.Now = epoch
-				ada, bo = s.connect(1), s.connect(2)
+				ada = s.connect(1)
 				s.run(time.Second)
 				expect(t, "the room's time", s.world.Now(), epoch.Add(time.Second-s.period))
 				expect(t, "Ada's walk", ada.Self.Tile, image.Pt(1, 2))

@@ -36,13 +36,6 @@ type Config struct {
 	Log     *zap.Logger
 }
 
-// Recorder keeps what is needed to replay a world's steps. Only its room calls it.
-type Recorder interface {
-	// Stepped is called after each step, and may not keep turn.
-	Stepped(turn world.Turn)
-	Close()
-}
-
 // Game is a runner.Type whose rooms are the instances of its maps. It is safe for concurrent use.
 type Game struct {
 	config    Config

@@ -15,6 +15,13 @@ import (
 // actionResync is the input by which a client asks for a new map init.
 const actionResync = "resync"
 
+// Recorder keeps what is needed to replay a world's steps. Only its room calls it.
+type Recorder interface {
+	// Stepped is called after each step, and may not keep turn.
+	Stepped(turn world.Turn)
+	Close()
+}
+
 // room is one instance of a map, as a runner.Room.
 type room struct {
 	world       *world.World

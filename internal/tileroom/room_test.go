@@ -187,5 +187,5 @@ func TestDrawGivesWallsOnlyIfAsked(t *testing.T) {
 	var with, without inspect.Picture
 	s.Draw(&with, true)
 	s.Draw(&without, false)
-	expect(t, "the picture", fmt.Sprint(with.Width, with.Blocked, without.Blocked, with.Entities), "4 [0 2] [] [{1 monster 2 1  0 false} {2 player 1 1  7 false}]")
+	expect(t, "the picture", fmt.Sprintf("%d %v %v %v", with.Width, with.Blocked, without.Blocked, with.Entities), "4 [0 2] [] [{1 monster 2 1  0 false} {2 player 1 1  7 false}]")
 }
