@@ -55,9 +55,10 @@ type Ending uint32
 
 // The endings.
 const (
-	Open    Ending = iota // it has not ended
-	Dropped               // the character keeps its place for the grace time
-	Left                  // the client said goodbye
+	Open       Ending = iota // it has not ended
+	Dropped                  // the character keeps its place for the grace time
+	Left                     // the client said goodbye
+	Superseded               // the connection is making a new link, which gets its further inputs
 )
 
 // End ends the link from the connection's side, unless it has ended. The room finds out in its next tick.

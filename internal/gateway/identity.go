@@ -1,0 +1,106 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"net/url"
+	"strings"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+const (
+	guestPrefix = "guest_"
+	maxAccount  = 256 // bytes
+	// slowLogin is how long numbering a login may take before its number is in doubt.
+	slowLogin = time.Second
+)
+
+// The messages of connect errors. Clients may compare them.
+var (
+	errBadToken    = errors.New("bad token")
+	errNoGuests    = errors.New("guests are not allowed")
+	errUnavailable = errors.New("unavailable")
+)
+
+// visitor is who a connection is.
+type visitor struct {
+	arrival storage.Arrival
+	token   string // a new guest's, until the client has it
+	latest  int64  // its character's login when it connected, or 0
+}
+
+// identify works out who is connecting, and numbers the login. For a new guest it makes a token, but stores nothing yet.
+func (g *Gateway) identify(ctx context.Context, conn Conn) (v visitor, err error) {
+	began := time.Now()
+	lastKnown, stalled := g.config.Cluster.LastLogin()
+	var failure error
+	hello, err := g.config.Game.ReadHello(conn.Auth(), conn.Query(), func(name string) (offer storage.Offer, found bool) {
+		if g.config.Cluster.Mixed() {
+			offer, found, failure = g.config.Store.Offered(ctx, name)
+		}
+		return offer, found
+	})
+	if failure != nil {
+		return v, errUnavailable
+	} else if err != nil {
+		return v, err
+	}
+	v.arrival = storage.Arrival{RoomSize: g.config.RoomSize, Fallback: g.config.Game.Start(), Start: hello.Start, Traits: hello.Traits}
+
+	isGuest := hello.Token == "" || strings.HasPrefix(hello.Token, guestPrefix)
+	switch {
+	case !isGuest:
+		if v.arrival.Identity, err = g.account(ctx, hello.Token); err != nil {
+			return v, err
+		}
+	case g.config.NoGuests:
+		return v, errNoGuests
+	case hello.Token == "":
+		v.token = guestPrefix + rand.Text()
+		v.arrival.Identity, v.arrival.Login = guestIdentity(v.token), storage.FirstLogin
+		return v, nil
+	default:
+		v.arrival.Identity = guestIdentity(hello.Token)
+	}
+
+	login, err := g.config.Store.Login(ctx, v.arrival.Identity)
+	if err != nil {
+		return v, errUnavailable
+	} else if isGuest && login.Latest == 0 {
+		return v, errBadToken
+	}
+	v.arrival.Login, v.latest = login.Number, login.Latest
+	// A number that was taken late makes a login look newer than it is. If another
+	// was made during the delay, this one goes before it, and is told that it is replaced.
+	if (stalled || time.Since(began) > slowLogin) && login.Latest > max(lastKnown, storage.FirstLogin) {
+		v.arrival.Login = login.Latest - 1
+	}
+	return v, nil
+}
+
+func (g *Gateway) account(ctx context.Context, token string) (identity string, err error) {
+	if g.config.Accounts == nil {
+		return "", errBadToken
+	}
+	account, err := g.config.Accounts(ctx, token)
+	if err != nil || account == "" || len(account) > maxAccount {
+		// A game's own error might quote the token.
+		g.config.Log.Debug("a token was refused", zap.String("cause", strings.ReplaceAll(cmp.Or(err, errBadToken).Error(), token, "[token]")))
+		return "", errBadToken
+	}
+	return "account:" + url.PathEscape(account), nil
+}
+
+// guestIdentity needs no salt or slow hash: a token is 128 random bits.
+func guestIdentity(token string) string {
+	sum := sha256.Sum256([]byte(token))
+	return "guest:" + hex.EncodeToString(sum[:])
+}

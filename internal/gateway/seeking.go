@@ -1,0 +1,137 @@
+package gateway
+
+import (
+	"errors"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+// complainAfter is the number of attempts to reach a room, about ten seconds' worth, after which the log hears of it.
+const complainAfter = 30
+
+// Dismiss implements link.Client.
+func (s *session) Dismiss(l *link.Link, why link.Dismissal) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.link == l && s.ending == link.Open {
+		s.dismissed(why)
+	}
+}
+
+// follow gives up a link to a node that does not own its room.
+func (s *session) follow(owners map[storage.RoomID]string, asOf time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.link != nil && s.ending == link.Open && s.linkedAt.Before(asOf) && owners[s.seat.Room] != s.seat.Owner.Node {
+		s.dismissed(link.Moved)
+	}
+}
+
+// dismissed forgets only what it must of the seat, so that lost messages cost the database nothing. The caller holds the lock.
+func (s *session) dismissed(why link.Dismissal) {
+	switch why {
+	case link.Lost:
+	case link.Moved:
+		s.seat.Owner = storage.Owner{}
+	case link.Unseated:
+		s.seat = storage.Seat{}
+	default:
+		s.sendAway(why)
+		return
+	}
+	s.relink()
+}
+
+// relink ends the session's link, if it has one, and starts making another. The caller holds the lock.
+func (s *session) relink() {
+	if !s.gateway.config.Cluster.Serving() {
+		s.sendAway(reconnect)
+		return
+	}
+	if s.link != nil {
+		s.link.End(link.Superseded)
+	}
+	arrival, seat, failed := s.arrival, s.seat, s.attempts
+	s.link, s.attempts = nil, failed+1
+	if s.attempts == complainAfter {
+		s.gateway.config.Log.Warn("a player cannot reach its room, and keeps trying", zap.Int64("character", seat.Character), zap.Stringer("room", seat.Room))
+	}
+	s.gateway.spawn(func() {
+		if s.gateway.config.Clock.BackOff(s.gateway.ctx, failed) {
+			s.seek(arrival, seat)
+		}
+	})
+}
+
+// seek completes what is known of the seat, and links to its room.
+func (s *session) seek(arrival storage.Arrival, seat storage.Seat) {
+	g := s.gateway
+	var err error
+	if seat.Character == 0 {
+		err = g.config.Retrier.Do(g.ctx, "seat", func() (err error) {
+			if !s.isOver() {
+				seat, err = g.config.Store.Seat(g.ctx, arrival)
+			}
+			return err
+		})
+	}
+	if err == nil && seat.Character != 0 && seat.Owner.Node == "" {
+		seat.Owner, err = g.assign(seat.Room)
+	}
+	if l := s.settle(seat, err); l != nil {
+		g.config.Cluster.Attach(seat.Owner.Node, l)
+	}
+}
+
+// settle returns the link to a seat that has been found, and otherwise does what the error calls for.
+func (s *session) settle(seat storage.Seat, err error) *link.Link {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	row, isDamaged := errors.AsType[*storage.RowError](err)
+	switch {
+	case s.gateway.ctx.Err() != nil, s.ending != link.Open && (err != nil || seat.Character == 0):
+	case errors.Is(err, storage.ErrReplaced):
+		s.sendAway(link.Replaced)
+	case isDamaged:
+		s.gateway.config.Monitor.Count(inspect.CharacterRefused)
+		s.gateway.config.Log.Error("a character is refused until its rows are mended", zap.Int64("character", row.Character), zap.Error(err))
+		s.sendAway(link.Broken)
+	case err != nil: // no node can take its room, or this one is not in the cluster just now
+		s.dismissed(link.Unseated)
+	case s.ending == link.Open && seat.Owner.Protocol != s.protocol.Version:
+		s.sendAway(reconnect)
+	default:
+		s.seat, s.linkedAt, s.shown = seat, time.Now(), false
+		s.link = &link.Link{
+			Claim:  link.Claim{Room: seat.Room, Character: seat.Character, Login: s.arrival.Login, Token: s.token},
+			Inputs: &s.inputs, Client: s,
+		}
+		s.link.End(s.ending) // even if the connection is over, its seat must be taken up to be freed
+		return s.link
+	}
+	return nil
+}
+
+func (s *session) isOver() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.ending != link.Open
+}
+
+// assign returns a room's owner.
+func (g *Gateway) assign(room storage.RoomID) (storage.Owner, error) {
+	owner, err, _ := g.assigning.Do(room.String(), func() (any, error) {
+		var owner storage.Owner
+		err := g.config.Retrier.Do(g.ctx, "assign "+room.String(), func() (err error) {
+			owner, err = g.config.Store.Assign(g.ctx, room)
+			return err
+		})
+		return owner, err
+	})
+	return owner.(storage.Owner), err
+}

@@ -1,0 +1,138 @@
+package gateway
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/storage"
+	"github.com/tilewire/tilewire/server"
+)
+
+// reconnect is the word of the wire for an end after which the client should come back.
+const reconnect link.Dismissal = "draining"
+
+// session is one connection's stay in the game, over any number of links.
+type session struct {
+	gateway  *Gateway
+	conn     Conn
+	protocol *Protocol
+	inputs   link.Queue
+	playing  atomic.Bool // it has had a whole view; inputs before that are dropped
+
+	mu sync.Mutex
+	visitor
+	joined bool
+	ending link.Ending
+	timer  *time.Timer // before the join, it ends the wait for that; afterwards, it watches a slow reader
+
+	seat     storage.Seat // what is known of it: nothing, its room, or that and the room's owner
+	link     *link.Link   // nil while it looks for its room
+	linkedAt time.Time
+	attempts int // to reach a room since the last whole view
+
+	view
+}
+
+func (s *session) listen() {
+	p := s.protocol
+	s.conn.OnRaw(p.Describe.Event, func(_ []byte, ack func([]byte)) { s.reply(&p.Describe, ack) })
+	s.conn.OnRaw(p.Join.Event, func(_ []byte, ack func([]byte)) {
+		s.reply(&p.Join, ack)
+		s.join()
+	})
+	s.conn.OnRaw(p.InputEvent, func(arg []byte, _ func([]byte)) {
+		if s.playing.Load() {
+			p.ReadInputs(arg, &s.inputs)
+		}
+	})
+	s.limitJoining(s.gateway.config.JoinTimeout)
+	s.conn.OnDisconnect(func(reason server.Reason) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if reason == server.ClientLeft {
+			s.end(link.Left)
+		} else {
+			s.end(link.Dropped)
+		}
+	})
+}
+
+func (s *session) reply(r *Reply, ack func([]byte)) {
+	// Both replies are large, so a client that asks without end gets only what it can read.
+	if bytes, _ := s.conn.Backlog(); bytes > len(s.protocol.Describe.Emit)+len(s.protocol.Join.Emit) {
+		return
+	}
+	s.gateway.config.Monitor.Sent(r.Kind, len(r.Emit))
+	if ack != nil {
+		ack(r.Ack)
+	} else {
+		s.conn.EmitRaw(r.Emit)
+	}
+}
+
+// limitJoining closes the connection unless it asks to join in time.
+func (s *session) limitJoining(limit time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if limit > 0 {
+		s.timer = time.AfterFunc(limit, func() {
+			s.gateway.config.Monitor.Count(inspect.JoinTimedOut)
+			s.conn.Close()
+		})
+	}
+}
+
+func (s *session) join() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.joined || s.ending != link.Open {
+		return
+	}
+	s.joined = true
+	s.stopTimer()
+	s.gateway.register(s) // first, so that a node that stops serving meanwhile sheds it
+	s.relink()
+}
+
+func (s *session) close(why link.Dismissal) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sendAway(why)
+}
+
+// sendAway tells the client why, and ends the connection. The caller holds the lock.
+func (s *session) sendAway(why link.Dismissal) {
+	if s.ending != link.Open {
+		return
+	}
+	s.conn.EmitRaw(s.protocol.Farewell(s.tick, string(why)))
+	s.end(link.Dropped)
+	if why == reconnect {
+		s.conn.Close()
+	} else {
+		s.conn.Disconnect()
+	}
+}
+
+// end notes that the connection is over. The caller holds the lock.
+func (s *session) end(how link.Ending) {
+	if s.ending != link.Open {
+		return
+	}
+	s.ending = how
+	s.stopTimer()
+	s.gateway.unregister(s)
+	if s.link != nil {
+		s.link.End(how)
+	}
+}
+
+func (s *session) stopTimer() {
+	if s.timer != nil {
+		s.timer.Stop()
+		s.timer = nil
+	}
+}

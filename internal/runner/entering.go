@@ -1,0 +1,58 @@
+package runner
+
+import (
+	"cmp"
+	"slices"
+
+	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+// attach gives a character to a link: a join, a resume, or a newer login.
+func (r *room) attach(l *link.Link) {
+	p := r.seats.byCharacter[l.Character]
+	if p == nil {
+		p = r.seats.add(l.Character, l.Login)
+		r.seats.unread = append(r.seats.unread, l.Character)
+	}
+	p.take(l)
+}
+
+// enter reads the characters that have arrived, all in one call, and has them
+// join in the tick after that. Those that arrive meanwhile go in the next call.
+func (r *room) enter() {
+	wanted := r.seats.unread
+	if wanted == nil || r.seats.reading || r.handingOver {
+		return
+	}
+	r.seats.unread, r.seats.reading = nil, true
+	var found []storage.Character
+	r.call("enter", func() (err error) {
+		found, err = r.Store.Enter(r.ctx, r.lease, wanted)
+		return err
+	}, func() {
+		for _, c := range found {
+			if p := r.seats.byCharacter[c.ID]; r.mayJoin(p, c) {
+				r.seats.join(p, c)
+			}
+		}
+		r.seats.unseat(slices.DeleteFunc(wanted, func(id int64) bool { return r.seats.byCharacter[id].phase != arriving }))
+		r.seats.reading = false
+		r.enter()
+	})
+}
+
+// mayJoin refuses a character whose rows cannot be read or written, and frees its seat. The rows stay as they are.
+func (r *room) mayJoin(p *player, c storage.Character) bool {
+	err := cmp.Or(r.incidents.unwritable(c.ID), r.Type.Check(c))
+	if err != nil {
+		r.Monitor.Count(inspect.CharacterRefused)
+		r.log.Error("a character is refused until its rows are mended", zap.Int64("character", c.ID), zap.Error(err))
+		p.dismiss(link.Broken)
+		r.seats.Depart(c.ID)
+	}
+	return err == nil
+}

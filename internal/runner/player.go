@@ -1,0 +1,74 @@
+package runner
+
+import (
+	"time"
+
+	"github.com/tilewire/tilewire/internal/link"
+)
+
+// player is a character with a seat in a room, from its first link until its leaving is stored.
+type player struct {
+	character int64
+	login     int64 // the latest that the room has heard of
+	phase     phase
+
+	link      *link.Link // nil while it is dropped
+	shown     bool       // a whole view has gone over that link
+	everShown bool       // a whole view has gone over any link of this stay
+	keepUntil time.Time  // when it leaves, if it is dropped
+
+	announced      *link.Link // the link that the game was last told of
+	announcedLogin int64
+
+	tap *tap // nil unless an operator watches
+}
+
+type phase uint8
+
+const (
+	arriving phase = iota // its character is being read from the store
+	joining               // it is new to the game in the next step
+	playing
+	departed // it is out of the game, and keeps its seat until that is stored
+)
+
+// take makes l the player's link, unless a newer login has the character.
+func (p *player) take(l *link.Link) {
+	if l.Login < p.login {
+		l.Dismiss(link.Replaced)
+		return
+	}
+	p.noteLogin(l.Login)
+	if old := p.link; old != nil && old.Inputs != l.Inputs { // the same connection, through another node's queue
+		old.Inputs.Drain(l.Inputs.Push)
+	}
+	p.dismiss(link.Lost)
+	p.link, p.shown = l, false
+}
+
+// noteLogin ends the link of an older login.
+func (p *player) noteLogin(login int64) {
+	if login > p.login {
+		p.dismiss(link.Replaced)
+		p.login = login
+	}
+}
+
+func (p *player) dismiss(why link.Dismissal) {
+	if p.link != nil {
+		p.link.Dismiss(why)
+		p.link = nil
+	}
+}
+
+// drop lets go of a link that its connection has ended.
+func (p *player) drop(ending link.Ending, now time.Time, grace time.Duration) {
+	switch p.link = nil; {
+	case ending == link.Superseded:
+		p.keepUntil = now.Add(max(grace, relinkWithin))
+	case ending == link.Dropped && p.everShown: // one that was cut off while joining has no place to keep
+		p.keepUntil = now.Add(grace)
+	default:
+		p.keepUntil = time.Time{}
+	}
+}

@@ -1,0 +1,201 @@
+// Package runner runs a node's rooms, whatever their type: for each, a goroutine
+// that holds its lease, gives it turns, seats its players and stores its saves.
+// It knows nothing of tiles, sockets or other nodes.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/clock"
+	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+// Config is what a Runner is made of.
+type Config struct {
+	Type   Type
+	Period time.Duration // of a tick
+	Grace  time.Duration // how long a dropped player keeps its place
+
+	Store   storage.Rooms
+	Retrier *storage.Retrier
+	// Permit is asked before every tick.
+	Permit func() Permit
+	// Flush is called after each step, when the room has sent all its frames.
+	Flush func()
+
+	Clock   *clock.Clock
+	Monitor inspect.Monitor
+	Log     *zap.Logger
+}
+
+// Permit is what a node's rooms may do now.
+type Permit uint8
+
+// The permits.
+const (
+	Run        Permit = iota
+	RunUnsaved        // tick, although the database is failing
+	Hold              // do not tick: another node may have been given the rooms
+	HandOver          // store each room, and give it up
+	Abandon           // stop without storing: the database is out of reach, and others have it
+)
+
+// Runner runs the rooms that the store has given to this node. It is safe for concurrent use.
+type Runner struct {
+	config    Config
+	incidents incidents
+	ctx       context.Context
+	cancel    context.CancelCauseFunc
+	opened    chan struct{} // wakes the metronome, which rests while there is no room
+	metronome sync.WaitGroup
+
+	mu      sync.Mutex
+	byID    map[storage.RoomID]*room
+	rooms   []*room // oldest first, which is the order in which they tick
+	closing bool
+}
+
+// New starts a runner with no rooms. Close ends it.
+func New(config Config) *Runner {
+	r := &Runner{config: config, opened: make(chan struct{}, 1), byID: map[storage.RoomID]*room{}}
+	r.ctx, r.cancel = context.WithCancelCause(context.Background())
+	r.metronome.Go(r.keepTime)
+	return r
+}
+
+// Attach passes a link to its room, and opens that if it does not run. It does not block.
+func (r *Runner) Attach(l *link.Link) {
+	if r.incidents.keepsShut(l.Room, retryBrokenAfter) {
+		l.Dismiss(link.Broken)
+		return
+	}
+	r.post(l.Room, func(room *room) {
+		if room == nil {
+			l.Dismiss(link.Moved)
+		} else {
+			room.attach(l)
+		}
+	})
+}
+
+// Adopt sees to a room that the directory lists as this node's. It opens one that
+// has players, whether or not they come back, and gives up one that it may not open.
+func (r *Runner) Adopt(ctx context.Context, listing storage.Listing) error {
+	switch {
+	case r.find(listing.Room) != nil:
+	case r.config.Permit() == HandOver:
+		return r.config.Store.Release(ctx, listing.Lease)
+	case listing.Occupied && !r.incidents.keepsShut(listing.Room, forgetAfter):
+		r.post(listing.Room, func(*room) {})
+	}
+	return nil
+}
+
+// post sends a letter to a room, and opens that if need be and allowed.
+func (r *Runner) post(id storage.RoomID, l letter) {
+	r.mu.Lock()
+	room := r.byID[id]
+	isNew := room == nil && !r.closing && r.config.Permit() < HandOver
+	if isNew {
+		room = newRoom(r.ctx, &r.config, &r.incidents, id, r.forget)
+		r.byID[id], r.rooms = room, append(r.rooms, room)
+	}
+	r.mu.Unlock()
+	if room == nil {
+		l(nil)
+		return
+	}
+	room.mailbox.post(l)
+	if isNew { // only now that it has its first letter, or it would close as empty
+		go room.run()
+		signal(r.opened)
+	}
+}
+
+func (r *Runner) find(id storage.RoomID) *room {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.byID[id]
+}
+
+// all returns the open rooms. The slice is never changed, so it needs no lock.
+func (r *Runner) all() []*room {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.rooms
+}
+
+func (r *Runner) forget(closed *room) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.byID, closed.id)
+	r.rooms = slices.DeleteFunc(slices.Clone(r.rooms), func(open *room) bool { return open == closed })
+}
+
+// keepTime is the metronome: it gives all rooms their beats, always in the same
+// order. With a timer each they would swap places, which players feel as jitter.
+func (r *Runner) keepTime() {
+	pulse := clock.Pulse{Clock: r.config.Clock, Period: r.config.Period}
+	for {
+		var beat clock.Beat
+		opened := r.opened
+		if len(r.all()) > 0 {
+			beat, opened = pulse.Next(), nil
+		}
+		select {
+		case <-opened:
+		case <-beat.Fired:
+			permit := r.config.Permit()
+			for _, room := range r.all() {
+				room.beat(beat, permit)
+			}
+		case <-r.ctx.Done():
+			return
+		}
+	}
+}
+
+// Unsaved counts the rooms whose save is failing, or has been under way for seconds.
+func (r *Runner) Unsaved() (rooms int) {
+	for _, room := range r.all() {
+		if room.saver.troubled() {
+			rooms++
+		}
+	}
+	return rooms
+}
+
+// LoseAll stops every room without storing it, because the store no longer has this node as their owner.
+func (r *Runner) LoseAll() {
+	for _, room := range r.all() {
+		room.cancel(storage.ErrNotOwner)
+	}
+}
+
+// Close stores and gives up every room. The error names those that it could not store before ctx ended.
+func (r *Runner) Close(ctx context.Context) (err error) {
+	r.mu.Lock()
+	r.closing = true
+	r.mu.Unlock()
+	rooms := r.all()
+	for _, room := range rooms {
+		room.mailbox.post(askToHandOver)
+	}
+	for _, room := range rooms {
+		if failure := room.wait(ctx); failure != nil && !errors.Is(failure, storage.ErrNotOwner) {
+			err = errors.Join(err, fmt.Errorf("%s: %w", room.id, failure))
+		}
+	}
+	r.cancel(errOutOfTime)
+	r.metronome.Wait()
+	return err
+}

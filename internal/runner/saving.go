@@ -1,0 +1,116 @@
+package runner
+
+import (
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+const (
+	// checkpointEvery leaves a second for the write, so that what is stored is at most five seconds old.
+	checkpointEvery = 4 * time.Second
+	// slowSave is how long a save may be under way before the room counts as unable to save.
+	slowSave = 5 * time.Second
+)
+
+// saver is the state of a room's saves, of which one is under way at most.
+type saver struct {
+	serial         int64
+	nextCheckpoint time.Time
+
+	underWay atomic.Pointer[attempt]
+}
+
+// attempt is the save that is under way, as other goroutines see it.
+type attempt struct {
+	began        time.Time
+	failed, slow atomic.Bool
+}
+
+// troubled reports whether the save under way has failed, or is overdue.
+func (s *saver) troubled() bool {
+	a := s.underWay.Load()
+	return a != nil && (a.failed.Load() || a.slow.Load())
+}
+
+// turnsSlow is true once for each save that is overdue.
+func (s *saver) turnsSlow() bool {
+	a := s.underWay.Load()
+	return a != nil && time.Since(a.began) > slowSave && !a.slow.Swap(true)
+}
+
+// save starts storing what the game has for the store, unless a save is under
+// way. Then changes gather behind that one, so a slow database delays no tick.
+func (r *room) save() {
+	if r.saver.underWay.Load() != nil {
+		return
+	}
+	now := time.Now()
+	checkpoint := !now.Before(r.saver.nextCheckpoint)
+	var taken *storage.Save
+	r.watchdog.watch(func() { taken = r.game.TakeSave(checkpoint) })
+	left := r.seats.takeDeparted()
+	if taken == nil && left == nil {
+		return
+	}
+	save := storage.Save{}
+	if taken != nil {
+		save = *taken
+	}
+	save.Left = left
+	if checkpoint {
+		r.saver.nextCheckpoint = now.Add(checkpointEvery)
+	}
+	r.store(save, taken != nil)
+}
+
+// store writes a save, and then lets out what waited for it.
+func (r *room) store(save storage.Save, fromGame bool) {
+	r.saver.serial++
+	serial, a := r.saver.serial, &attempt{began: time.Now()}
+	r.saver.underWay.Store(a)
+	r.call("save", func() error {
+		err := r.Store.Save(r.ctx, r.lease, serial, &save)
+		a.failed.Store(err != nil)
+		return err
+	}, func() {
+		r.saver.underWay.Store(nil)
+		r.Monitor.Saved(time.Since(a.began))
+		if fromGame {
+			r.watchdog.watch(r.game.Saved)
+		}
+		r.seats.unseat(save.Left)
+	})
+}
+
+// call runs a call to the store beside the room until it succeeds, and then runs
+// done on the room's goroutine. An error that repeating cannot cure stops the room.
+func (r *room) call(what string, call func() error, done func()) {
+	r.calls++
+	go func() {
+		runtime.Gosched() // or it would run, and flush the disk, ahead of the rooms that have yet to tick
+		if err := r.retry(what, call); err != nil {
+			r.cancel(err)
+			return
+		}
+		r.replies <- func() {
+			r.calls--
+			done()
+		}
+	}()
+}
+
+// awaitReplies reports whether every call under way has succeeded.
+func (r *room) awaitReplies() bool {
+	for r.calls > 0 {
+		select {
+		case reply := <-r.replies:
+			reply()
+		case <-r.ctx.Done():
+			return false
+		}
+	}
+	return r.ctx.Err() == nil
+}
