@@ -193,11 +193,11 @@ func (r *room) check(save *storage.Save) error {
 		return &storage.RowError{Row: "rooms name=" + r.id.String(), Err: errNotText}
 	}
 	for _, c := range save.Characters {
-		if r.seats[c.ID] == nil {
-			continue
-		}
 		if !isText(c.Place, c.Traits, c.Medals) {
 			return characterError(c.ID, errNotText)
+		}
+		if r.seats[c.ID] == nil {
+			continue
 		}
 		if err := checkItems(c.Items); err != nil {
 			return &storage.RowError{Row: fmt.Sprint("carried_items character_id=", c.ID), Character: c.ID, Err: err}

@@ -1,0 +1,34 @@
+package sqlstore
+
+import (
+	"testing"
+	"time"
+
+	"github.com/tilewire/tilewire/internal/storage/storagetest"
+)
+
+func TestTheContract(t *testing.T) {
+	on(t, func(d *database) { d.holdsToTheContract() }, "sqlite", "postgres", "session pooler", "transaction pooler")
+}
+
+// holdsToTheContract empties one database for each test, which is much quicker than making one.
+func (d *database) holdsToTheContract() {
+	s, raw := must(d.open()), d.raw()
+	defer s.Close()
+	defer raw.Close()
+	for name, test := range storagetest.Tests {
+		d.TB.(*testing.T).Run(name, func(t *testing.T) {
+			must(raw.Exec(`DELETE FROM carried_items; DELETE FROM ground_items; DELETE FROM spent_origins;
+				DELETE FROM characters; DELETE FROM rooms; DELETE FROM offers; DELETE FROM nodes`))
+			test.Run(t, storagetest.Database{
+				Node: s.beside,
+				Pass: func(time time.Duration) {
+					must(raw.Exec(`UPDATE characters SET seat_expires = seat_expires - $1`, time.Milliseconds()))
+				},
+				SetPlace: func(id int64, place string) {
+					must(raw.Exec(`UPDATE characters SET place = $1 WHERE id = $2`, place, id))
+				},
+			})
+		})
+	}
+}

@@ -1,0 +1,160 @@
+package sqlstore
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+// Assign implements storage.Store.
+func (s *Store) Assign(ctx context.Context, room storage.RoomID) (owner storage.Owner, err error) {
+	const candidates = `nodes WHERE NOT draining AND id IN (SELECT node FROM offers WHERE map = $2)`
+	var owned bool
+	err = s.write(ctx, clusterLane, func(t *tx) {
+		t.row = roomRow(room)
+		s.lock(t, membership) // or rooms that open together would all see the same node as the least loaded
+		t.exec(`INSERT INTO rooms (name, map, instance) SELECT $1, $2, $3
+			WHERE NOT EXISTS (SELECT 1 FROM rooms WHERE name = $1) AND EXISTS (SELECT 1 FROM `+candidates+`)
+			ON CONFLICT DO NOTHING`, room.String(), room.Name, room.Instance)
+		t.exec(`UPDATE rooms SET node = (SELECT id FROM `+candidates+` ORDER BY reachable DESC, generation DESC,
+				(SELECT count(*) FROM rooms r JOIN characters c ON c.room = r.name WHERE r.node = nodes.id), id LIMIT 1)
+			WHERE name = $1 AND node IS NULL`, room.String(), room.Name)
+		t.one(&owned, `SELECT id, protocol FROM rooms JOIN nodes ON id = node WHERE name = $1`, with(room.String()), &owner.Node, &owner.Protocol)
+	})
+	if err := unless(owned, err, storage.ErrNoNode); err != nil {
+		return storage.Owner{}, err
+	}
+	return owner, nil
+}
+
+// Directory implements storage.Store.
+func (s *Store) Directory(ctx context.Context) (list []storage.Listing, err error) {
+	const occupied = `EXISTS (SELECT 1 FROM characters WHERE room = rooms.name AND seat_expires IS NULL)`
+	err = s.read(ctx, leaseLane, func(t *tx) {
+		var l storage.Listing
+		var instance, epoch integer // one damaged row must not hide the others
+		t.each(`SELECT map, instance, epoch, COALESCE(id, ''), COALESCE(protocol, ''), `+occupied+`
+			FROM rooms LEFT JOIN nodes ON id = node
+			WHERE id IS NOT NULL OR (`+occupied+` AND EXISTS (SELECT 1 FROM offers WHERE offers.map = rooms.map))`, nil,
+			with(&l.Room.Name, &instance, &epoch, &l.Owner.Node, &l.Owner.Protocol, &l.Occupied), func() {
+				if l.Room.Instance, l.Epoch = int(instance.n), epoch.n; areWhole(instance) {
+					list = append(list, l)
+				}
+			})
+	})
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(list, func(a, b storage.Listing) int {
+		return cmp.Or(cmp.Compare(a.Room.Name, b.Room.Name), cmp.Compare(a.Room.Instance, b.Room.Instance))
+	})
+	return list, nil
+}
+
+// Open implements storage.Store.
+func (s *Store) Open(ctx context.Context, room storage.RoomID) (storage.Lease, storage.State, error) {
+	lease, name := storage.Lease{Room: room}, room.String()
+	var state storage.State
+	var opened bool
+	var epochRead int64
+	err := s.write(ctx, roomLane, func(t *tx) {
+		t.row = roomRow(room)
+		t.one(&opened, `UPDATE rooms SET epoch = epoch + 1, serial = 0 WHERE name = $1 AND node = $2 RETURNING epoch`, with(name, s.node), &lease.Epoch)
+		s.snapshot(t)
+		t.scan(`SELECT epoch, checkpoint FROM rooms WHERE name = $1`, with(name), &epochRead, &state.Checkpoint)
+		readCharacters(t, &state.Characters, `room = $1 AND seat_expires IS NULL`, name)
+		readGround(t, &state.Ground, name)
+		readMarks(t, &state.Marks, name)
+	})
+	if err := unless(opened && epochRead == lease.Epoch, err, storage.ErrNotOwner); err != nil {
+		return storage.Lease{}, storage.State{}, err
+	}
+	return lease, state, nil
+}
+
+// leased is the row of rooms for which a lease holds, with the arguments of Store.fence. While a
+// transaction has locked it, no other node can take the room.
+const leased = `name = $1 AND node = $2 AND epoch = $3`
+
+func (s *Store) fence(lease storage.Lease, more ...any) []any {
+	return append(with(lease.Room.String(), s.node, lease.Epoch), more...)
+}
+
+// Enter implements storage.Store.
+func (s *Store) Enter(ctx context.Context, lease storage.Lease, characters []int64) ([]storage.Character, error) {
+	ids := table(characters, func(id int64) []any { return with(id) })
+	among := func(list string) string {
+		return `id IN (SELECT CAST(value ->> 0 AS BIGINT) FROM ` + s.elements + `(` + list + `))`
+	}
+	var entered []storage.Character
+	var holds bool
+	err := s.write(ctx, roomLane, func(t *tx) {
+		t.row = roomRow(lease.Room)
+		t.one(&holds, `SELECT 1 FROM rooms WHERE `+leased+s.forUpdate, s.fence(lease))
+		t.exec(`UPDATE characters SET seat_expires = NULL
+			WHERE room = (SELECT name FROM rooms WHERE `+leased+`) AND seat_expires IS NOT NULL AND `+among("$4"), s.fence(lease, ids)...)
+		s.snapshot(t)
+		readCharacters(t, &entered, `room = $1 AND seat_expires IS NULL AND `+among("$2"), lease.Room.String(), ids)
+	})
+	if err := unless(holds, err, storage.ErrNotOwner); err != nil {
+		return nil, err
+	}
+	return entered, nil
+}
+
+// Release implements storage.Store.
+func (s *Store) Release(ctx context.Context, lease storage.Lease) error {
+	var holds bool
+	err := s.write(ctx, roomLane, func(t *tx) {
+		t.row = roomRow(lease.Room)
+		t.one(&holds, `UPDATE rooms SET node = NULL WHERE `+leased+` RETURNING 1`, s.fence(lease))
+	})
+	return unless(holds, err, storage.ErrNotOwner)
+}
+
+// readCharacters fails for no damaged character: a column that is not a number gives it a Login, Slot or Count that none can have.
+func readCharacters(t *tx, list *[]storage.Character, where string, args ...any) {
+	var c storage.Character
+	var login, worn, slot, item, count integer
+	index := map[int64]int{}
+	t.each(`SELECT id, logins, place, traits, medals FROM characters WHERE `+where+` ORDER BY id`, args,
+		with(&c.ID, &login, &c.Place, &c.Traits, &c.Medals), func() {
+			c.Login, index[c.ID] = login.n, len(*list)
+			*list = append(*list, c)
+		})
+	t.each(`SELECT id, worn, slot, item, count FROM characters JOIN carried_items ON character_id = id WHERE `+where+` ORDER BY id, worn, slot`, args,
+		with(&c.ID, &worn, &slot, &item, &count), func() {
+			carried := storage.CarriedItem{Worn: worn.n == 1, Slot: int(slot.n), Item: int(item.n), Count: int(count.n)}
+			if !areWhole(worn, slot) || worn.n != 0 && worn.n != 1 {
+				carried.Slot = -1
+			}
+			if !areWhole(item, count) {
+				carried.Count = 0
+			}
+			owner := &(*list)[index[c.ID]]
+			owner.Items = append(owner.Items, carried)
+		})
+}
+
+func readGround(t *tx, list *[]storage.GroundItem, room string) {
+	var id, item, count integer
+	var detail []byte
+	t.each(`SELECT id, item, count, detail FROM ground_items WHERE room = $1 ORDER BY id`, with(room), with(&id, &item, &count, &detail), func() {
+		if !areWhole(id, item, count) {
+			t.fail(groundRow(room, id).refused(errNotInteger))
+		}
+		*list = append(*list, storage.GroundItem{ID: int(id.n), Item: int(item.n), Count: int(count.n), Detail: detail})
+	})
+}
+
+func readMarks(t *tx, list *[]storage.Mark, room string) {
+	var object, number, until integer
+	t.each(`SELECT object, number, until_micros FROM spent_origins WHERE room = $1 ORDER BY object, number`, with(room), with(&object, &number, &until), func() {
+		if !areWhole(object, number, until) {
+			t.fail(markRow(room, object, number).refused(errNotInteger))
+		}
+		*list = append(*list, storage.Mark{Object: int(object.n), Index: int(number.n), Until: until.n})
+	})
+}

@@ -1,0 +1,160 @@
+package sqlstore
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+// Login implements storage.Store.
+func (s *Store) Login(ctx context.Context, identity string) (login storage.Login, err error) {
+	var id int64
+	var latest integer
+	err = s.read(ctx, joinLane, func(t *tx) {
+		t.row = identityRow(identity)
+		t.scan(`SELECT id, logins FROM characters WHERE identity = $1`, with(identity), &id, &latest)
+		s.nextLogin(t, &login.Number)
+	})
+	if err == nil && !areWhole(latest) {
+		err = characterRow(id).refused(errNotInteger)
+	}
+	login.Latest = latest.n
+	return login, err
+}
+
+// keepsSeat is the condition under which a row of characters stays where it is seated.
+const keepsSeat = `EXISTS (SELECT 1 FROM rooms WHERE rooms.name = characters.room
+	AND (rooms.node IS NOT NULL OR EXISTS (SELECT 1 FROM offers WHERE offers.map = rooms.map)))`
+
+// freeInstance is a table of one row: the instance of the map $1 that has fewer
+// than $3 seats. It is $2 if that has, else the first that has, else a new one.
+const freeInstance = `(
+	WITH filled AS (SELECT instance FROM rooms WHERE map = $1 AND (SELECT count(*) FROM characters WHERE room = rooms.name) >= $3)
+	SELECT $1 || '#' || instance AS name, instance
+	FROM (SELECT CAST($2 AS BIGINT) AS instance UNION SELECT 1 UNION SELECT instance + 1 FROM filled) AS candidates
+	WHERE instance >= 1 AND instance NOT IN (SELECT instance FROM filled)
+	ORDER BY instance <> $2, instance LIMIT 1) AS free`
+
+// arriving is an arrival, and its character as it was read.
+type arriving struct {
+	storage.Arrival
+	id        int64
+	exists    bool
+	keepsSeat bool
+	room      string // empty if it has no seat
+	place     string
+	bound     storage.RoomID // where to seat it, unless it keeps its seat
+}
+
+// Seat implements storage.Store. It reads the character, and then writes it if it is still
+// as it was read, so that neither its row nor its map is locked during a round trip.
+func (s *Store) Seat(ctx context.Context, a storage.Arrival) (storage.Seat, error) {
+	const attempts = 5
+	for range attempts {
+		c, err := s.find(ctx, a)
+		if err != nil {
+			return storage.Seat{}, err
+		}
+		if seat, unchanged, err := s.seat(ctx, c); err != nil {
+			return storage.Seat{}, err
+		} else if unchanged {
+			return seat, nil
+		}
+	}
+	return storage.Seat{}, errors.New("the character keeps changing while it is seated")
+}
+
+func (s *Store) find(ctx context.Context, a storage.Arrival) (*arriving, error) {
+	// Ids are random so that one statement serves both databases, and fit JavaScript's numbers.
+	c := &arriving{Arrival: a, id: 1 + rand.Int64N(1<<53-1), place: toJSON(map[string]string{"map": a.Start})}
+	var listed bool
+	var latest integer
+	err := s.read(ctx, joinLane, func(t *tx) {
+		t.row = identityRow(a.Identity)
+		t.one(&listed, `SELECT 1 FROM nodes WHERE id = $1`, with(s.node))
+		t.one(&c.exists, `SELECT id, logins, COALESCE(room, ''), place, `+keepsSeat+` FROM characters WHERE identity = $1`,
+			with(a.Identity), &c.id, &latest, &c.room, &c.place, &c.keepsSeat)
+	})
+	switch err := unless(listed, err, storage.ErrEvicted); {
+	case err != nil:
+		return nil, err
+	case !areWhole(latest):
+		return nil, characterRow(c.id).refused(errNotInteger)
+	case latest.n > a.Login:
+		return nil, storage.ErrReplaced
+	}
+	if c.bound, err = readPlace(c.place); err != nil {
+		return nil, characterRow(c.id).refused(fmt.Errorf("its place cannot be read: %w", err))
+	}
+	if !c.keepsSeat && c.bound.Name != a.Fallback {
+		var offered bool
+		if _, offered, err = s.Offered(ctx, c.bound.Name); !offered {
+			c.bound.Name = a.Fallback
+		}
+	}
+	return c, err
+}
+
+func readPlace(place string) (storage.RoomID, error) {
+	var room *storage.RoomID
+	if err := json.Unmarshal([]byte(place), &room); err != nil {
+		return storage.RoomID{}, err
+	}
+	if room == nil {
+		return storage.RoomID{}, errors.New("it is null")
+	}
+	return *room, nil
+}
+
+func (s *Store) seat(ctx context.Context, c *arriving) (seat storage.Seat, unchanged bool, err error) {
+	err = s.write(ctx, joinLane, func(t *tx) {
+		if t.row = characterRow(c.id); !c.exists {
+			t.row = identityRow(c.Identity)
+		}
+		if c.keepsSeat {
+			t.one(&unchanged, `UPDATE characters SET logins = $2, seat_expires = CASE WHEN seat_expires IS NOT NULL THEN `+s.reservationEnd()+` END
+				WHERE id = $1 AND logins <= $2 AND room = $3 AND EXISTS (SELECT 1 FROM nodes WHERE nodes.id = $4) RETURNING 1`,
+				with(c.id, c.Login, c.room, s.node))
+		} else {
+			s.reserve(t, c, &unchanged)
+		}
+		t.scan(`SELECT characters.id, map, instance, COALESCE(node, ''), COALESCE(protocol, '')
+			FROM characters JOIN rooms ON rooms.name = room LEFT JOIN nodes ON nodes.id = node WHERE characters.id = $1`,
+			with(c.id), &seat.Character, &seat.Room.Name, &seat.Room.Instance, &seat.Owner.Node, &seat.Owner.Protocol)
+	})
+	return seat, unchanged, err
+}
+
+func (s *Store) reservationEnd() string {
+	return fmt.Sprintf("(%s + %d)", s.now, storage.ReservationPeriod.Milliseconds())
+}
+
+// reserve gives a character a new seat. Under the map's lock, seats can only
+// be freed, so the room that the last statement chooses exists.
+func (s *Store) reserve(t *tx, c *arriving, unchanged *bool) {
+	s.lock(t, "map "+c.bound.Name)
+	// A reservation from the future lapses too: the clock has been set back.
+	t.exec(`UPDATE characters SET room = NULL, seat_expires = NULL WHERE id IN (
+		SELECT id FROM characters WHERE seat_expires IS NOT NULL AND abs(seat_expires - `+s.reservationEnd()+`) > $2
+			AND room IN (SELECT name FROM rooms WHERE map = $1)`+s.skipLocked+`)`, c.bound.Name, storage.ReservationPeriod.Milliseconds())
+
+	choice := with(c.bound.Name, c.bound.Instance, max(c.RoomSize, 1))
+	// Without the WHERE, it would wait for a save to the room.
+	t.exec(`INSERT INTO rooms (name, map, instance) SELECT name, $1, instance FROM `+freeInstance+`
+		WHERE NOT EXISTS (SELECT 1 FROM rooms WHERE rooms.name = free.name) ON CONFLICT DO NOTHING`, choice...)
+	const listed = `EXISTS (SELECT 1 FROM nodes WHERE nodes.id = $4)`
+	args := append(choice, s.node, c.id, c.Login, c.place)
+	if c.exists {
+		t.one(unchanged, `UPDATE characters SET logins = $6, room = (SELECT name FROM `+freeInstance+`), seat_expires = `+s.reservationEnd()+`
+			WHERE id = $5 AND logins <= $6 AND CAST(place AS TEXT) = $7 AND COALESCE(room, '') = $8 AND NOT `+keepsSeat+` AND `+listed+`
+			RETURNING 1`, append(args, c.room))
+	} else {
+		t.one(unchanged, `INSERT INTO characters (id, logins, place, identity, traits, medals, room, seat_expires)
+			SELECT $5, $6, $7, $8, $9, '[]', name, `+s.reservationEnd()+` FROM `+freeInstance+` WHERE `+listed+`
+			ON CONFLICT DO NOTHING RETURNING 1`, append(args, c.Identity, string(c.Traits)))
+	}
+}

@@ -1,0 +1,93 @@
+// Package sqlstore is the storage.Store on SQLite and PostgreSQL, with nearly the same statements for both.
+//
+// A transaction is a list of statements that carry their own conditions, so that
+// it reaches PostgreSQL whole, with its COMMIT. No lock then waits for the network or for a frozen node.
+package sqlstore
+
+import (
+	"context"
+	"crypto/rand"
+	"strings"
+	"time"
+
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+const (
+	// leasePeriod is how long a node may go without renewing before others evict it.
+	leasePeriod = 4 * time.Second
+	// answerLimit is how long the database may stay silent before a call fails.
+	answerLimit = 5 * time.Second
+	// queueLimit is how long a call may wait behind this node's other calls.
+	queueLimit = 30 * time.Second
+	// setupLimit is how long a starting node waits for a migration, its own or another's.
+	setupLimit = 5 * time.Minute
+)
+
+// Store is one node's use of the database.
+type Store struct {
+	engine
+	dialect
+	node string
+}
+
+var _ storage.Store = (*Store)(nil)
+
+// engine is what SQLite and PostgreSQL do differently.
+type engine interface {
+	// write runs the statements that do gives in one transaction. It does not use do after it has returned.
+	write(ctx context.Context, in lane, do func(*tx)) error
+	// read is write for statements that change no table, and so wait for no writer.
+	read(ctx context.Context, in lane, do func(*tx)) error
+	// lock makes other transactions that want the name wait for t.
+	lock(t *tx, name string)
+	// snapshot ends t's writing. What follows reads one state of the database, and delays nobody however long it takes.
+	snapshot(t *tx)
+	nextLogin(t *tx, number *int64)
+	lastLogin(t *tx, number *int64)
+	// endStalled ends the transactions that hold locks for a node that has stopped talking.
+	endStalled(ctx context.Context) error
+	close() error
+}
+
+// dialect is the SQL that differs.
+type dialect struct {
+	shared       bool   // several processes may use the database
+	now          string // the database's clock, in milliseconds since 1970
+	elements     string // a function from a JSON array to a table with the column "value"
+	forUpdate    string // ends a SELECT that locks its rows
+	skipLocked   string // the same, leaving out the rows that are locked already
+	findVersions string // a query that has a row if the table of versions exists
+	newVersions  string // makes that table
+}
+
+// lane is the share of the connections that one kind of call may hold, so that
+// a crowd of joins delays no save, and neither costs a node its lease.
+type lane int
+
+const (
+	joinLane lane = iota
+	roomLane
+	leaseLane
+	clusterLane
+	lanes
+)
+
+func newNodeID() string { return strings.ToLower(rand.Text()[:storage.NodeIDLength]) }
+
+// Node implements storage.Store.
+func (s *Store) Node() string { return s.node }
+
+// Close waits for the writes under way. No call may follow.
+func (s *Store) Close() error { return s.close() }
+
+// setUp is write for a node that is starting: it has no caller that would repeat it, so it waits its turn among others.
+func (s *Store) setUp(ctx context.Context, do func(*tx)) error {
+	ctx, cancel := context.WithTimeout(ctx, setupLimit)
+	defer cancel()
+	for {
+		if err := s.write(ctx, clusterLane, do); !isContention(err) {
+			return err
+		}
+	}
+}
