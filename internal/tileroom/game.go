@@ -14,6 +14,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/tilewire/tilewire/internal/gateway"
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/runner"
 	"github.com/tilewire/tilewire/internal/storage"
@@ -41,12 +42,16 @@ type Game struct {
 	config    Config
 	fields    []packets.Field[*replica]
 	deadlines *deadlines
+	protocol  *gateway.Protocol
 
 	setting  sync.Mutex                          // held by SetMaps
 	terrains atomic.Pointer[map[string]*terrain] // replaced whole, so that rooms read it with no lock
 }
 
-var _ runner.Type = (*Game)(nil)
+var (
+	_ runner.Type  = (*Game)(nil)
+	_ gateway.Game = (*Game)(nil)
+)
 
 // New makes a game.
 func New(config Config) (*Game, error) {
@@ -56,7 +61,11 @@ func New(config Config) (*Game, error) {
 	case config.Maps[config.StartMap] == nil:
 		return nil, fmt.Errorf("there is no map %q to start on", config.StartMap)
 	}
-	g := &Game{config: config, fields: exportedFields(config.Dictionary.Exports()), deadlines: newDeadlines(config.Resources)}
+	protocol, err := ownProtocol(config)
+	if err != nil {
+		return nil, err
+	}
+	g := &Game{config: config, protocol: protocol, fields: exportedFields(config.Dictionary.Exports()), deadlines: newDeadlines(config.Resources)}
 	g.terrains.Store(&map[string]*terrain{})
 	g.SetMaps(config.Maps)
 	return g, nil
@@ -77,9 +86,13 @@ func (g *Game) SetMaps(changed map[string]*world.Map) {
 func (g *Game) Offers() (offers []storage.Offer) {
 	terrains := *g.terrains.Load()
 	for _, name := range slices.Sorted(maps.Keys(terrains)) {
-		offers = append(offers, storage.Offer{Name: name, Entrance: len(terrains[name].OfClass("spawn")) > 0})
+		offers = append(offers, offerOf(name, terrains[name]))
 	}
 	return offers
+}
+
+func offerOf(name string, t *terrain) storage.Offer {
+	return storage.Offer{Name: name, Entrance: len(t.OfClass("spawn")) > 0}
 }
 
 // Check implements runner.Type. Its error is a *storage.RowError.

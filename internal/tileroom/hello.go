@@ -1,0 +1,68 @@
+package tileroom
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tilewire/tilewire/internal/gateway"
+	"github.com/tilewire/tilewire/internal/storage"
+	"github.com/tilewire/tilewire/world"
+)
+
+const maxName = 64 // characters
+
+// The messages of connect errors. Clients may compare them.
+var (
+	errBadAuth    = errors.New("map, name and token must be text")
+	errBadName    = errors.New("name is too long")
+	errUnknownMap = errors.New("unknown map")
+)
+
+// Start implements gateway.Game.
+func (g *Game) Start() string { return g.config.StartMap }
+
+// ReadHello implements gateway.Game.
+func (g *Game) ReadHello(auth json.RawMessage, query url.Values, elsewhere func(string) (storage.Offer, bool)) (gateway.Hello, error) {
+	var given struct{ Map, Name, Token string }
+	if len(auth) > 0 && json.Unmarshal(auth, &given) != nil {
+		return gateway.Hello{}, errBadAuth
+	}
+	name := cleanName(cmp.Or(given.Name, query.Get("name")))
+	if utf8.RuneCountInString(name) > maxName {
+		return gateway.Hello{}, errBadName
+	}
+	start, err := g.startOn(cmp.Or(given.Map, query.Get("map"), g.Start()), elsewhere)
+	traits, _ := json.Marshal(world.Traits{Name: name}) // a text cannot fail
+	return gateway.Hello{Token: cmp.Or(given.Token, query.Get("token")), Start: start, Traits: traits}, err
+}
+
+// startOn returns the map that a client asks for or, if that has no spawn, the start map.
+func (g *Game) startOn(name string, elsewhere func(string) (storage.Offer, bool)) (string, error) {
+	offer, found := storage.Offer{}, true
+	if t := g.terrain(name); t != nil {
+		offer = offerOf(name, t)
+	} else {
+		offer, found = elsewhere(name)
+	}
+	switch {
+	case !found:
+		return "", errUnknownMap
+	case offer.Entrance:
+		return name, nil
+	}
+	return g.Start(), nil
+}
+
+func cleanName(name string) string {
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return -1
+		}
+		return r
+	}, name))
+}
