@@ -1,6 +1,7 @@
 # The programs that the tests run, and how to get them. test/run reads this file.
 
 golangci_lint_version=2.12.2
+apidiff_version=v0.0.0-20261211212107-2c960c75c82f
 export PATH=$PWD/.tools/bin:$PWD/.tools/conda/bin:$PATH:/usr/sbin
 for folder in /usr/lib/postgresql/*/bin; do PATH+=:$folder; done
 
@@ -9,6 +10,11 @@ have() { command -v "$1" >/dev/null; }
 fail() {
   echo "test/run: $*" >&2
   exit 1
+}
+
+install_apidiff() {
+  [[ $(go version -m .tools/bin/apidiff 2>&1) == *"$apidiff_version"* ]] ||
+    GOBIN=$PWD/.tools/bin go install "golang.org/x/exp/cmd/apidiff@$apidiff_version"
 }
 
 install_tools() {
@@ -23,6 +29,7 @@ install_tools() {
   fi
   have golangci-lint ||
     GOBIN=$PWD/.tools/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_lint_version"
+  install_apidiff
 
   local missing=() pair
   # A program, and its Debian package. The race detector needs a C compiler.

@@ -1,0 +1,81 @@
+// What a release has stored opens whole, and its recordings replay.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cpSync, readFileSync, readdirSync } from "node:fs";
+import { after, test } from "node:test";
+import { JWT_KEY, join } from "./release/play.mjs";
+import { releases } from "./release/releases.mjs";
+import { startPostgres } from "./support/services.mjs";
+import { build, folder, serve } from "./support/tilewire.mjs";
+import { until } from "./support/wait.mjs";
+
+const COIN = 3;
+const COINS_IN_CHESTS = [30, 12];
+
+const binary = build("./test/release/game");
+const postgres = await startPostgres();
+after(() => postgres.stop());
+
+/** Copies a stored database, and returns the flags that open the copy. */
+async function restore(path) {
+  if (!path.endsWith(".sql")) {
+    const data = folder();
+    cpSync(path, data, { recursive: true });
+    return { data };
+  }
+  const database = await postgres.newDatabase();
+  await database.run(readFileSync(path, "utf8"));
+  await database.run("UPDATE nodes SET expires = 0"); // a killed node's lease has run out, whatever this machine's date
+  return { database: database.url };
+}
+
+for (const release of releases) {
+  for (const [name, stored] of Object.entries(JSON.parse(readFileSync(release.path("players.json"), "utf8")))) {
+    test(`${name} of ${release.name} opens whole, and takes new saves`, async (t) => {
+      const flags = { ...(await restore(release.path(name))), "jwt-key": JWT_KEY };
+      const open = async () => {
+        const server = await serve(flags, { binary });
+        t.after(() => server.stop());
+        const enter = async (options) => {
+          const player = await join(release, { url: server.url, ...options });
+          t.after(() => player.client.close());
+          return player;
+        };
+        const players = [];
+        for (const { token } of stored) players.push(await enter({ token }));
+        return { server, players, enter, look: () => Promise.all(players.map((player) => player.look())) };
+      };
+
+      const first = await open();
+      assert.deepEqual(await first.look(), stored.map(({ sees }) => sees));
+
+      const newcomer = await first.enter({ name: "Cy" });
+      assert.deepEqual((await newcomer.look()).bag, []);
+      newcomer.client.use(newcomer.at("usable", 1, 2).id);
+      assert.equal(await newcomer.refusal(), "cooldown", "the chest is spent");
+      for (const [i, { client, all }] of first.players.entries()) {
+        client.pickUp(all("item")[0].id);
+        await until(() => all("item").length === 0);
+        const coins = [...client.inventory.values()].find(({ item }) => item === COIN);
+        assert.equal(coins.count, COINS_IN_CHESTS[i], "the stack on the ground has its count");
+        client.drop([...client.inventory.keys()][0], 1);
+        client.send("wish", "more");
+        await until(() => all("item").length === 1);
+      }
+      const changed = await first.look();
+      assert.equal(await first.server.stop(), 0);
+      assert.deepEqual(await (await open()).look(), changed);
+    });
+  }
+
+  test(`the recordings of ${release.name} replay, tick for tick`, () => {
+    const rooms = readdirSync(release.path("recordings")).map((name) => {
+      const file = release.path("recordings", name);
+      const ticks = readFileSync(file, "utf8").trim().split("\n").length - 1;
+      const [, room, from, to] = execFileSync(binary, ["replay", file], { encoding: "utf8" }).match(/^(\S+): ticks (\d+) to (\d+) are as recorded\n$/);
+      assert.equal(to - from, ticks);
+      return room;
+    });
+    assert.deepEqual(rooms, ["vault#1", "vault#2"]);
+  });
+}

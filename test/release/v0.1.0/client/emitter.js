@@ -1,0 +1,36 @@
+/** Listeners by event name. As on the wire, `3` and `"3"` are one name. */
+export class Emitter {
+  /** @type {Map<string, ((value: any) => void)[]>} */
+  #listeners = new Map();
+
+  /** @param {string | number} name @param {(value: any) => void} listener */
+  on(name, listener) {
+    this.#listeners.set(`${name}`, [...this.#of(name), listener]);
+  }
+
+  /** @param {string | number} name @param {(value: any) => void} listener */
+  off(name, listener) {
+    this.#listeners.set(`${name}`, this.#of(name).filter((other) => other !== listener));
+  }
+
+  /**
+   * A listener that throws is reported as uncaught, but later: it must not cost the others their call.
+   * @param {string | number} name @param {unknown} [value]
+   */
+  notify(name, value) {
+    for (const listener of this.#of(name)) {
+      try {
+        listener(value);
+      } catch (error) {
+        queueMicrotask(() => {
+          throw error;
+        });
+      }
+    }
+  }
+
+  /** @param {string | number} name */
+  #of(name) {
+    return this.#listeners.get(`${name}`) ?? [];
+  }
+}

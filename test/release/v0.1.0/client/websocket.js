@@ -1,0 +1,110 @@
+import { backoff } from "./backoff.js";
+import { Emitter } from "./emitter.js";
+
+// An Engine.IO 4 packet type and, in a message, the Socket.IO packet type.
+const FRAME = { open: "0", close: "1", ping: "2", pong: "3", connect: "40", disconnect: "41", event: "42", refusal: "44" };
+const OPEN_TIMEOUT = 20_000;
+
+/** The little of a Socket.IO 4 socket that a game needs: JSON events on the default namespace, over WebSocket. */
+export class MinimalSocket extends Emitter {
+  connected = false;
+  auth = {};
+
+  #url;
+  #WebSocket;
+  /** @type {WebSocket | undefined} */
+  #wire;
+  /** @type {ReturnType<typeof setTimeout> | undefined} gives up on a silent wire or, with no wire, opens the next */
+  #timer;
+  #patience = OPEN_TIMEOUT;
+  #failures = 0;
+
+  /** @param {string | undefined} server @param {(new (url: string) => WebSocket) | undefined} WebSocket */
+  constructor(server = globalThis.location?.origin, WebSocket = globalThis.WebSocket) {
+    super();
+    if (!server) throw new TypeError("tilewire: give a url or a socket");
+    if (!WebSocket) throw new TypeError("tilewire: there is no global WebSocket, so give one in the options, or a socket");
+    const url = new URL(server, globalThis.location?.href);
+    url.protocol = url.protocol.replace("http", "ws");
+    url.pathname = url.pathname.replace(/\/?$/, "/socket.io/");
+    url.searchParams.set("EIO", "4");
+    url.searchParams.set("transport", "websocket");
+    url.hash = "";
+    this.#url = url.href;
+    this.#WebSocket = WebSocket;
+  }
+
+  connect() {
+    if (this.#wire) return;
+    const wire = (this.#wire = new this.#WebSocket(this.#url));
+    wire.onmessage = ({ data }) => typeof data === "string" && this.#receive(data);
+    wire.onclose = () => this.#drop();
+    wire.onerror = () => {}; // A close follows, but the ws package throws where nobody listens.
+    this.#patience = OPEN_TIMEOUT;
+    this.#watch();
+  }
+
+  disconnect() {
+    if (this.connected) this.#wire?.send(FRAME.disconnect);
+    this.#end("io client disconnect");
+  }
+
+  /** @param {string | number} event @param {unknown[]} args */
+  emit(event, ...args) {
+    if (this.connected) this.#wire?.send(FRAME.event + JSON.stringify([event, ...args]));
+  }
+
+  /** @param {string} frame */
+  #receive(frame) {
+    const type = frame.slice(0, frame.startsWith("4") ? 2 : 1);
+    const body = () => JSON.parse(frame.slice(type.length).replace(/^\d+/, "")); // Digits ask for an acknowledgement.
+    this.#watch();
+    switch (type) {
+      case FRAME.open: {
+        const { pingInterval, pingTimeout } = body();
+        this.#patience = pingInterval + pingTimeout;
+        return this.#wire?.send(FRAME.connect + JSON.stringify(this.auth));
+      }
+      case FRAME.ping:
+        return this.#wire?.send(FRAME.pong);
+      case FRAME.connect:
+        this.connected = true;
+        this.#failures = 0;
+        return this.notify("connect");
+      case FRAME.event: {
+        const [event, payload] = body();
+        return this.notify(event, payload);
+      }
+      case FRAME.refusal:
+        this.#end("io server disconnect");
+        return this.notify("connect_error", Object.assign(new Error(body().message), { data: body().data }));
+      case FRAME.disconnect:
+        return this.#end("io server disconnect");
+      case FRAME.close:
+        return this.#drop();
+    }
+  }
+
+  #watch() {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#drop(), this.#patience);
+  }
+
+  #drop() {
+    this.#end("transport close", setTimeout(() => this.connect(), backoff(this.#failures++)));
+  }
+
+  /** @param {string} reason @param {ReturnType<typeof setTimeout>} [retry] */
+  #end(reason, retry) {
+    clearTimeout(this.#timer);
+    this.#timer = retry;
+    if (this.#wire) {
+      this.#wire.onmessage = this.#wire.onclose = null;
+      this.#wire.close();
+      this.#wire = undefined;
+    }
+    if (!this.connected) return;
+    this.connected = false;
+    this.notify("disconnect", reason);
+  }
+}
