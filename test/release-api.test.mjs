@@ -8,6 +8,13 @@ import { gunzipSync } from "node:zlib";
 import { MODULE, apidiff, packageOf, releases } from "./release/releases.mjs";
 import { ROOT, folder } from "./support/tilewire.mjs";
 
+/** No outside program can name an internal type, so its package may change. */
+function onlyMovesInternalTypes(line) {
+  const [, before, after] = line.match(/: changed from (.*) to (.*)$/) ?? [];
+  const anywhere = (type) => type.replaceAll(new RegExp(`${MODULE}/[\\w/]*internal/[\\w/]+`, "g"), "internal");
+  return before !== after && anywhere(before) === anywhere(after);
+}
+
 test("a release is stored", () => assert.notEqual(releases.length, 0));
 
 for (const { name, path } of releases) {
@@ -15,10 +22,11 @@ for (const { name, path } of releases) {
     const changes = readdirSync(path("api")).map((file) => {
       const stored = join(folder(), "api");
       writeFileSync(stored, gunzipSync(readFileSync(path("api", file))));
-      return [packageOf(file), apidiff(["-incompatible", stored, packageOf(file)])];
+      const report = apidiff(["-incompatible", stored, packageOf(file)]).split("\n");
+      return [packageOf(file), report.filter((line) => line && !onlyMovesInternalTypes(line))];
     });
     assert.ok(changes.some(([pkg]) => pkg === MODULE));
-    assert.deepEqual(changes.filter(([, report]) => report), []);
+    assert.deepEqual(changes.filter(([, report]) => report.length > 0), []);
   });
 }
 
