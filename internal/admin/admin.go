@@ -10,8 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/tilewire/tilewire/internal/host"
-	"github.com/tilewire/tilewire/internal/store"
+	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/storage"
 )
 
 //go:embed page
@@ -26,8 +26,8 @@ type Config struct {
 	TickRate   int
 
 	Self  string // this node's id
-	Nodes func() []store.Node
-	Ask   func(ctx context.Context, node string, q host.Question) (host.Answer, error)
+	Nodes func() []storage.Node
+	Ask   func(ctx context.Context, node string, q inspect.Question) (inspect.Answer, error)
 	Drain func(ctx context.Context, node string) error
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/tilewire/tilewire"
 	"github.com/tilewire/tilewire/internal/bot"
-	"github.com/tilewire/tilewire/internal/host"
+	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/world"
 )
 
@@ -100,7 +100,7 @@ func TestAPictureHasWallsOnceAndPacketsOnce(t *testing.T) {
 	n := start(t, tilewire.Game{})
 	player := n.join(map[string]string{"name": "Ada"})
 	self, _ := n.status()
-	look := func(format string, args ...any) (p host.Picture) {
+	look := func(format string, args ...any) (p inspect.Picture) {
 		n.get(self+"/room?map=brookvale&instance=1"+fmt.Sprintf(format, args...), &p)
 		return p
 	}
@@ -114,7 +114,7 @@ func TestAPictureHasWallsOnceAndPacketsOnce(t *testing.T) {
 			}
 		}
 	}
-	ada := first.Entities[slices.IndexFunc(first.Entities, func(f host.Figure) bool { return f.Name == "Ada" })]
+	ada := first.Entities[slices.IndexFunc(first.Entities, func(f inspect.Marker) bool { return f.Name == "Ada" })]
 	if again := look("&epoch=%d&character=%d", first.Epoch, ada.Character); again.Blocked != nil {
 		t.Error("the walls came again")
 	}

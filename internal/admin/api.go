@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/tilewire/tilewire/internal/host"
-	"github.com/tilewire/tilewire/internal/store"
+	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/storage"
 )
 
 // api is what the dashboard's page calls.
@@ -31,8 +31,8 @@ type overview struct {
 }
 
 type nodeStatus struct {
-	store.Node
-	host.Answer
+	storage.Node
+	inspect.Answer
 	Silent bool `json:"silent,omitempty"`
 }
 
@@ -42,7 +42,7 @@ func (a api) overview(w http.ResponseWriter, r *http.Request) {
 	var asking sync.WaitGroup
 	for i, node := range nodes {
 		asking.Go(func() {
-			answer, err := a.Ask(r.Context(), node.ID, host.Question{})
+			answer, err := a.Ask(r.Context(), node.ID, inspect.Question{})
 			statuses[i] = nodeStatus{Node: node, Answer: answer, Silent: err != nil}
 		})
 	}
@@ -62,7 +62,7 @@ func (r refusal) Error() string { return r.text }
 func (a api) onNode(call func(r *http.Request, node string) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		id := r.PathValue("node")
-		if !slices.ContainsFunc(a.Nodes(), func(node store.Node) bool { return node.ID == id }) {
+		if !slices.ContainsFunc(a.Nodes(), func(node storage.Node) bool { return node.ID == id }) {
 			http.Error(w, fmt.Sprintf("there is no node %q", id), http.StatusNotFound)
 			return
 		}
@@ -82,12 +82,12 @@ func (a api) onNode(call func(r *http.Request, node string) (any, error)) http.H
 }
 
 func (a api) picture(r *http.Request, node string) (any, error) {
-	answer, err := a.askRoom(r, node, host.Question{})
+	answer, err := a.askRoom(r, node, inspect.Question{})
 	return answer.Picture, err
 }
 
 func (a api) kick(r *http.Request, node string) (any, error) {
-	answer, err := a.askRoom(r, node, host.Question{Kick: true})
+	answer, err := a.askRoom(r, node, inspect.Question{Kick: true})
 	if err == nil && !answer.Kicked {
 		err = refusal{http.StatusNotFound, "the player is no longer in this room"}
 	}
@@ -97,7 +97,7 @@ func (a api) kick(r *http.Request, node string) (any, error) {
 func (a api) drain(r *http.Request, node string) (any, error) { return nil, a.Drain(r.Context(), node) }
 
 // askRoom completes q from the request's query, and fails unless the room replies.
-func (a api) askRoom(r *http.Request, node string, q host.Question) (answer host.Answer, err error) {
+func (a api) askRoom(r *http.Request, node string, q inspect.Question) (answer inspect.Answer, err error) {
 	query := r.URL.Query()
 	number := func(name string) int64 {
 		n, fault := strconv.ParseUint(query.Get(name), 10, 63)
@@ -106,7 +106,7 @@ func (a api) askRoom(r *http.Request, node string, q host.Question) (answer host
 		}
 		return int64(n)
 	}
-	q.Room = &host.Room{Map: query.Get("map"), Instance: int(number("instance"))}
+	q.Room = &storage.RoomID{Name: query.Get("map"), Instance: int(number("instance"))}
 	q.Epoch, q.Character, q.After = number("epoch"), number("character"), int(number("after"))
 	if err != nil {
 		return answer, err

@@ -14,7 +14,7 @@ import (
 
 	"github.com/tilewire/tilewire"
 	"github.com/tilewire/tilewire/internal/bot"
-	"github.com/tilewire/tilewire/internal/host"
+	"github.com/tilewire/tilewire/internal/inspect"
 )
 
 const token = "the-token-of-the-tests"
@@ -111,10 +111,10 @@ func (n *node) get(path string, into any) {
 }
 
 // status returns the path of the node's calls, and its rooms.
-func (n *node) status() (path string, rooms []host.RoomStatus) {
+func (n *node) status() (path string, rooms []inspect.RoomStatus) {
 	var overview struct {
 		Self  string
-		Nodes []host.Answer
+		Nodes []inspect.Answer
 	}
 	n.get("/api/overview", &overview)
 	return "/api/nodes/" + overview.Self, overview.Nodes[0].Rooms

@@ -1,5 +1,8 @@
-// Package cluster joins nodes into one world: leases through the database,
-// messages through Redis, and requests passed on to the node that has their session.
+// Package cluster keeps a node among the others: it renews the node's lease, evicts
+// those that are gone, and works out whether this one is cut off or a service is away for all.
+//
+// No decision here reads the time of day. A node judges another by how long it has
+// itself seen that one's stamp stand still, so no step of any clock ends a lease.
 package cluster
 
 import (
@@ -7,151 +10,240 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
 	"golang.org/x/sync/singleflight"
 
-	"github.com/tilewire/tilewire/internal/store"
+	"github.com/tilewire/tilewire/internal/clock"
+	"github.com/tilewire/tilewire/internal/storage"
 )
 
 const (
-	renewEvery = store.LeasePeriod / 8
-	// Renewals further apart than this mean that the database, or this node, was away.
-	interruption = store.LeasePeriod / 2
-	forGood      = 100 * 365 * 24 * time.Hour
+	// beat is the time between a node's renewals, and between its beacons.
+	beat = 250 * time.Millisecond
+	// LeasePeriod is how long a node keeps its rooms after its last renewal.
+	LeasePeriod = 4 * time.Second
+	// shortLease takes its place for a node whose connection to the bus has closed, as a dead process's does.
+	shortLease = 3 * beat
+	// interruption is the longest wait for a renewal that does not mean that the database, or this node, was away.
+	interruption = 1500 * time.Millisecond
 )
 
 // ErrDrained is why a node stops when an operator has drained it.
 var ErrDrained = errors.New("an operator drained this node")
 
-// Mode says with whom a node shares its database.
-type Mode int
+// Bus carries messages between nodes. It may lose any, but keeps the order of the rest.
+type Bus interface {
+	// Send does not block, and keeps message.
+	Send(node string, message []byte)
+	// Messages yields what is sent to this node.
+	Messages() <-chan []byte
+	// Unheard reports whether the latest message to a node found nobody listening.
+	Unheard(node string) bool
+	// Failure is why messages do not get through, if that is known.
+	Failure() error
+}
 
-// The modes.
-const (
-	Exclusive Mode = iota // a file lock keeps others out, so there is no lease to renew
-	Alone                 // others could connect, and must be refused
-	Shared
-)
+// Config is what a Member is made of.
+type Config struct {
+	Profile storage.Profile
+	// Exclusive says that a file lock keeps all others from the database, so there is no lease to renew.
+	Exclusive bool
 
-// Member keeps a node's lease, and knows the other nodes.
+	Store   storage.Store
+	Retrier *storage.Retrier
+	Bus     Bus // nil for a solitary node
+	// Probe asks the node at an address, and not through the bus, whether the database works for it.
+	Probe func(ctx context.Context, address string) (databaseWorks bool, err error)
+	// Stop is called if the node must not go on.
+	Stop func(error)
+
+	Clock *clock.Clock
+	Log   *zap.Logger
+}
+
+// Member is one node's place in the cluster. It is safe for concurrent use.
 type Member struct {
-	store     *store.Store
-	log       *zap.Logger
-	mode      Mode
-	heartbeat store.Heartbeat
-	draining  atomic.Bool
-	nodes     atomic.Pointer[[]store.Node]
-	lookup    singleflight.Group
+	config  Config
+	changed chan struct{}
+	lookup  singleflight.Group
+
+	mu       sync.Mutex
+	profile  storage.Profile
+	draining bool
+	roster   storage.Roster
+	lease    lease
+	others   observer
+	beacons  beacons
+	stalls   stalls
+	standing Standing // as last logged
 }
 
-// Join enters a node in the database. It refuses one whose game differs from that of the running nodes.
-func Join(ctx context.Context, db *store.Store, mode Mode, address, fingerprint string, log *zap.Logger) (*Member, error) {
-	m := &Member{store: db, log: log, mode: mode, heartbeat: store.Heartbeat{Address: address, Fingerprint: fingerprint, Lease: store.LeasePeriod}}
-	advice := "stop the nodes with the old game before you start those with the new"
-	switch mode {
-	case Exclusive:
-		m.heartbeat.Lease = forGood
-	case Alone:
-		m.heartbeat.Fingerprint = "no --redis (" + db.Node() + ")"
-		advice = "nodes that share a database need --redis"
+// Join enters a node in the database. Run must follow.
+func Join(ctx context.Context, config Config) (*Member, error) {
+	config.Profile.Solitary = config.Bus == nil
+	m := &Member{config: config, profile: config.Profile, changed: make(chan struct{}, 1)}
+	if err := m.registerFirst(ctx); err != nil {
+		return nil, err
 	}
-	// Another game's nodes may have crashed, or the database may just have come
-	// back. Only a whole period in which they could renew tells which.
-	for began := time.Now(); ; {
-		beat := m.heartbeat
-		beat.Displace = time.Since(began) > store.LeasePeriod
-		_, err := db.Renew(ctx, beat)
-		switch {
-		case err == nil:
-			return m, m.refresh(ctx)
-		case !errors.Is(err, store.ErrOtherGame):
-			return nil, err
-		case beat.Displace:
-			return nil, fmt.Errorf("%w; %s", err, advice)
-		}
-		select {
-		case <-time.After(renewEvery):
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
+	return m, m.renew(ctx, func() {})
 }
 
-// Run renews the lease until ctx ends. It calls stop if the node must not go on.
-func (m *Member) Run(ctx context.Context, stop func(error)) {
-	ticker := time.NewTicker(renewEvery)
-	defer ticker.Stop()
-	steadySince, renewed := time.Now(), time.Now()
-	for {
-		select {
-		case <-ticker.C:
-		case <-ctx.Done():
-			return
-		}
-		if m.mode == Exclusive && m.store.Failure() == nil {
-			continue // else a renewal finds out when the database works again
-		}
-		beat := m.heartbeat
-		beat.Draining = m.draining.Load()
-		entered, err := m.store.Renew(ctx, beat)
-		if errors.Is(err, store.ErrOtherGame) {
-			stop(err)
-		}
-		if err != nil {
-			renewed = time.Time{}
-			continue
-		}
-		if time.Since(renewed) >= interruption {
-			steadySince = time.Now()
-		}
-		renewed = time.Now()
-		// After an outage every lease has run out. Only a node that has itself
-		// renewed for a whole period knows that the others had their chance.
-		if renewed.Sub(steadySince) > store.LeasePeriod {
-			m.evict(ctx)
-		}
-		if entered {
-			m.log.Warn("this node's lease had run out, and its rooms went to others; it has joined again")
-		}
-		if m.refresh(ctx) == nil && m.find(m.store.Node()).Draining {
-			stop(ErrDrained)
+// registerFirst waits out the leases of nodes that it cannot run beside, since they may have crashed.
+func (m *Member) registerFirst(ctx context.Context) error {
+	store := m.config.Store
+	if err := store.Register(ctx, m.profile); !errors.Is(err, storage.ErrNotAlone) {
+		return err
+	}
+	before, err := store.Roster(ctx)
+	if err != nil {
+		return err
+	}
+	m.config.Clock.Sleep(ctx, LeasePeriod)
+	for _, node := range before.Nodes {
+		if _, err := store.Evict(ctx, node.ID, node.Stamp); err != nil {
+			return err
 		}
 	}
+	return explainNotAlone(store.Register(ctx, m.profile))
 }
 
-func (m *Member) evict(ctx context.Context) {
-	if evicted, err := m.store.Evict(ctx, m.heartbeat.Lease); err == nil && evicted != nil {
-		m.log.Warn("nodes have let their leases run out; their rooms move to others", zap.Strings("peers", evicted))
-	}
-}
-
-func (m *Member) refresh(ctx context.Context) error {
-	nodes, err := m.store.Nodes(ctx)
-	if err == nil {
-		m.nodes.Store(&nodes)
+func explainNotAlone(err error) error {
+	if errors.Is(err, storage.ErrNotAlone) {
+		return fmt.Errorf("%w; nodes that share a database need --redis", err)
 	}
 	return err
 }
 
-// Nodes lists the nodes as they were at the last renewal.
-func (m *Member) Nodes() []store.Node { return slices.Clone(*m.nodes.Load()) }
+// Run keeps the lease until ctx ends. If the node finds that it was evicted, Run
+// calls loseRooms, which must stop them all, before the node joins again.
+func (m *Member) Run(ctx context.Context, loseRooms func()) {
+	if m.config.Exclusive {
+		return
+	}
+	var loops sync.WaitGroup
+	every := func(do func()) { loops.Go(func() { m.config.Clock.Every(ctx, beat, do) }) }
+	lapsed := make(chan []storage.Node, 1)
+	every(func() {
+		err := m.config.Retrier.Do(ctx, "renew the lease", func() error { return m.renew(ctx, loseRooms) })
+		if errors.Is(err, storage.ErrNotAlone) {
+			m.config.Stop(explainNotAlone(err))
+		}
+		m.passOn(lapsed)
+	})
+	loops.Go(func() { m.evict(ctx, lapsed) }) // apart, since an eviction may wait for a frozen node's locks
+	if m.config.Bus != nil {
+		every(m.sendBeacons)
+		every(func() { m.compareOutage(ctx) })
+	}
+	loops.Wait()
+}
 
-// find returns the zero Node for an unknown id.
-func (m *Member) find(id string) store.Node {
-	for _, node := range *m.nodes.Load() {
+func (m *Member) renew(ctx context.Context, loseRooms func()) error {
+	ctx, cancel := context.WithTimeout(ctx, interruption)
+	defer cancel()
+	m.mu.Lock()
+	profile, status := m.profile, storage.Status{Draining: m.draining, Reachable: m.beacons.reachable()}
+	m.mu.Unlock()
+
+	sent := time.Now()
+	roster, err := m.config.Store.Renew(ctx, status)
+	if errors.Is(err, storage.ErrEvicted) {
+		loseRooms()
+		if err = m.config.Store.Register(ctx, profile); err == nil {
+			m.config.Log.Warn("this node's lease had run out, and its rooms went to others; it has joined again")
+			roster, err = m.config.Store.Renew(ctx, status)
+		}
+	}
+
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err != nil {
+		m.lease.failing = true
+		return err
+	}
+	m.lease.renewed(sent)
+	m.setRoster(roster)
+	m.others.observe(m.config.Store.Node(), roster.Nodes, sent)
+	m.beacons.compareReach(m.others.anyReachable())
+	if m.find(m.config.Store.Node()).Draining && !m.draining {
+		m.config.Stop(ErrDrained)
+	}
+	return nil
+}
+
+// setRoster needs the lock.
+func (m *Member) setRoster(roster storage.Roster) {
+	m.stalls.note(m.roster.LastLogin)
+	if !slices.EqualFunc(m.roster.Nodes, roster.Nodes, func(a, b storage.Node) bool { return a.ID == b.ID }) {
+		m.announceChange()
+	}
+	m.roster = roster
+}
+
+func (m *Member) announceChange() {
+	select {
+	case m.changed <- struct{}{}:
+	default:
+	}
+}
+
+// Changed gets a value when a node has come or gone, or this one's Standing has changed.
+func (m *Member) Changed() <-chan struct{} { return m.changed }
+
+// Nodes lists the nodes as they were at the last renewal.
+func (m *Member) Nodes() []storage.Node {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.roster.Nodes)
+}
+
+// Mixed reports whether any node has another version of the game than this one.
+func (m *Member) Mixed() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.ContainsFunc(m.roster.Nodes, func(node storage.Node) bool {
+		return node.Content != m.profile.Content || node.Protocol != m.profile.Protocol
+	})
+}
+
+// find returns the zero Node for an unknown id. It needs the lock.
+func (m *Member) find(id string) storage.Node {
+	for _, node := range m.roster.Nodes {
 		if node.ID == id {
 			return node
 		}
 	}
-	return store.Node{}
+	return storage.Node{}
 }
 
-// Drain stops new rooms from coming to this node.
-func (m *Member) Drain(ctx context.Context) error {
-	m.draining.Store(true)
-	_, err := m.store.Drain(ctx, m.store.Node())
-	return err
+// Offer replaces the names whose rooms this node can run.
+func (m *Member) Offer(ctx context.Context, offers []storage.Offer) error {
+	m.mu.Lock()
+	m.profile.Offers = offers
+	profile := m.profile
+	m.mu.Unlock()
+	return m.config.Store.Register(ctx, profile)
+}
+
+// Drain stops new rooms from coming to this node. If the database does not take that now, the next renewal says it again.
+func (m *Member) Drain(ctx context.Context) {
+	m.mu.Lock()
+	m.draining = true
+	m.mu.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, interruption)
+	defer cancel()
+	_ = m.config.Store.Drain(ctx, m.config.Store.Node()) // the renewals log an outage
+}
+
+// Leave takes this node off the roster, which frees any room that it could not give up. Run must have returned.
+func (m *Member) Leave(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, interruption)
+	defer cancel()
+	if err := m.config.Store.Leave(ctx); err != nil {
+		return fmt.Errorf("leaving the cluster: %w", err)
+	}
+	return nil
 }

@@ -11,11 +11,14 @@ type Question struct {
 	Character int64           `json:"character,omitempty"` // asks for the packets of this player in the room
 	After     int             `json:"after,omitempty"`     // leaves out the packets up to an earlier Picture's LastPacket
 	Kick      bool            `json:"kick,omitempty"`      // removes Character, in place of giving a Picture
+
+	HealthOnly bool `json:"healthOnly,omitempty"` // leaves out the rooms, so that the answer waits for nothing
 }
 
 // Answer is a node's reply to a Question.
 type Answer struct {
 	Connected int          `json:"connected"` // clients of this node that have joined, wherever their rooms run
+	Health    Health       `json:"health"`
 	Rooms     []RoomStatus `json:"rooms"`
 	Picture   *Picture     `json:"picture,omitempty"` // nil if the room does not run here
 	Kicked    bool         `json:"kicked,omitempty"`

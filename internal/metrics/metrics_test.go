@@ -12,14 +12,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/tilewire/tilewire/internal/host"
+	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/server"
-	"github.com/tilewire/tilewire/world"
 )
 
-func watching(stats server.Stats, status host.Answer) *Metrics {
+func watching(stats server.Stats, status inspect.Answer) *Metrics {
 	m := New()
-	m.Watch(func() server.Stats { return stats }, func() host.Answer { return status })
+	m.Watch(func() server.Stats { return stats }, func() inspect.Answer { return status })
 	return m
 }
 
@@ -47,15 +46,20 @@ func TestEachFigureReachesItsMetric(t *testing.T) {
 	m := watching(server.Stats{
 		Connections: 11, BacklogBytes: 12, Panics: 13, RedisDropped: 14,
 		Disconnects: map[server.Reason]uint64{server.PingTimeout: 15}, Refusals: map[string]uint64{"Backlog": 16},
-	}, host.Answer{Connected: 17, Rooms: []host.RoomStatus{{Players: 8}, {Players: 10}, {Stalled: true}}})
+	}, inspect.Answer{
+		Connected: 17, Rooms: []inspect.RoomStatus{{Players: 8}, {Players: 10}, {Stalled: true}},
+		Health: inspect.Health{BusFailing: true, CutOff: true, UnsavedRooms: 2},
+	})
 	m.Ticked(time.Second, false)
 	m.Ticked(3*time.Second, true)
-	m.Sent(host.PacketMapInit, 19)
-	m.Refused(world.Cooldown)
+	m.Sent(inspect.PacketMapInit, 19)
+	m.Refused("cooldown")
 	m.Saved(5 * time.Second)
-	m.FellBehind()
-	m.FellBehind()
-	m.JoinTimedOut()
+	for event := range inspect.Events {
+		for range 20 + event {
+			m.Count(event)
+		}
+	}
 
 	got, _ := scrape(t, m)
 	if got["go_goroutines"] == 0 {
@@ -69,14 +73,16 @@ func TestEachFigureReachesItsMetric(t *testing.T) {
 		"disconnects_total/ping timeout": 15, "limit_reached_total/Backlog": 16,
 		"players": 17, "characters": 18, "rooms": 3, "stalled_rooms": 1,
 		"tick_seconds": 4, "tick_overruns_total": 1, "sent_bytes_total/map_init": 19, "refused_inputs_total/cooldown": 1,
-		"save_delay_seconds": 5, "fell_behind_total": 2, "join_timeouts_total": 1,
+		"save_delay_seconds": 5, "service_failing/redis": 1, "cut_off": 1, "unsaved_rooms": 2,
+		"fell_behind_total": 20, "join_timeouts_total": 21, "rule_panics_total": 22, "message_losses_total": 23,
+		"refused_characters_total": 24, "room_failures_total": 25, "clock_steps_total": 26,
 	}, got); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestEachLimitHasASeriesFromTheStart(t *testing.T) {
-	values, _ := scrape(t, watching(server.Stats{}, host.Answer{}))
+	values, _ := scrape(t, watching(server.Stats{}, inspect.Answer{}))
 	for limit := range reflect.TypeFor[server.Limits]().Fields() {
 		// SendBuffer refuses nothing: it moves lag into the backlog.
 		if _, found := values["limit_reached_total/"+limit.Name]; !found && limit.Name != "SendBuffer" {
@@ -89,9 +95,9 @@ func TestAGamesOwnReasonsAreBounded(t *testing.T) {
 	m := New()
 	m.Refused("not text: \xff")
 	for i := range 10 * maxReasons {
-		m.Refused(world.Refusal(fmt.Sprint("no such spell: ", i)))
+		m.Refused(fmt.Sprint("no such spell: ", i))
 	}
-	m.Refused(world.Full)
+	m.Refused("full")
 
 	values, _ := scrape(t, m)
 	var series, total float64
@@ -114,7 +120,7 @@ func TestTheManualListsEveryMetricAndLabel(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `(tilewire_\\w+)` \\| ([^|]+) \\|").FindAllStringSubmatch(string(manual), -1) {
 		listed[row[1]] = row[2]
 	}
-	values, shapes := scrape(t, watching(server.Stats{}, host.Answer{}))
+	values, shapes := scrape(t, watching(server.Stats{}, inspect.Answer{}))
 	maps.DeleteFunc(shapes, func(name, _ string) bool { return !strings.HasPrefix(name, "tilewire_") })
 	if diff := cmp.Diff(shapes, listed); diff != "" {
 		t.Errorf("-served +listed:\n%s", diff)

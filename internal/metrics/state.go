@@ -3,7 +3,7 @@ package metrics
 import (
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/tilewire/tilewire/internal/host"
+	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/server"
 )
 
@@ -11,6 +11,9 @@ var (
 	players      = describe("players", "Clients of this node that have joined, wherever their rooms run.")
 	rooms        = describe("rooms", "Rooms that this node runs.")
 	stalledRooms = describe("stalled_rooms", "Rooms that did not answer the scrape within a second.")
+	unsavedRooms = describe("unsaved_rooms", "Rooms whose save is failing, or has been under way for five seconds.")
+	failing      = describe("service_failing", "1 while this node's calls to a service fail.", "service")
+	cutOff       = describe("cut_off", "1 while this node lacks a service that others have, and so runs no rooms.")
 	characters   = describe("characters", "Characters in this node's rooms, the dropped included.")
 	connections  = describe("connections", "Open connections.")
 	backlog      = describe("backlog_bytes", "Bytes that wait for slow clients.")
@@ -37,18 +40,20 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 }
 
 // Watch adds the state of a node's server and rooms. Only a scrape calls the two functions.
-func (m *Metrics) Watch(stats func() server.Stats, status func() host.Answer) {
+func (m *Metrics) Watch(stats func() server.Stats, status func() inspect.Answer) {
 	m.Registry.MustRegister(state{stats, status})
 }
 
 // state is a prometheus.Collector.
 type state struct {
 	stats  func() server.Stats
-	status func() host.Answer
+	status func() inspect.Answer
 }
 
 func (state) Describe(out chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{players, rooms, stalledRooms, characters, connections, backlog, disconnects, limited, panics, redisDropped} {
+	for _, d := range []*prometheus.Desc{
+		players, rooms, stalledRooms, unsavedRooms, failing, cutOff, characters, connections, backlog, disconnects, limited, panics, redisDropped,
+	} {
 		out <- d
 	}
 }
@@ -64,14 +69,25 @@ func (s state) Collect(out chan<- prometheus.Metric) {
 	}
 	for d, value := range map[*prometheus.Desc]int{
 		players: status.Connected, rooms: len(status.Rooms), stalledRooms: stalled, characters: seated,
-		connections: stats.Connections, backlog: stats.BacklogBytes,
+		connections: stats.Connections, backlog: stats.BacklogBytes, unsavedRooms: status.Health.UnsavedRooms,
 	} {
 		out <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, float64(value))
 	}
+	out <- flag(failing, status.Health.DatabaseFailing, "database")
+	out <- flag(failing, status.Health.BusFailing, "redis")
+	out <- flag(cutOff, status.Health.CutOff)
 	out <- prometheus.MustNewConstMetric(panics, prometheus.CounterValue, float64(stats.Panics))
 	out <- prometheus.MustNewConstMetric(redisDropped, prometheus.CounterValue, float64(stats.RedisDropped))
 	collectCounts(out, disconnects, knownReasons, stats.Disconnects)
 	collectCounts(out, limited, knownLimits, stats.Refusals)
+}
+
+func flag(d *prometheus.Desc, set bool, labels ...string) prometheus.Metric {
+	var value float64
+	if set {
+		value = 1
+	}
+	return prometheus.MustNewConstMetric(d, prometheus.GaugeValue, value, labels...)
 }
 
 func collectCounts[Label ~string](out chan<- prometheus.Metric, d *prometheus.Desc, known []Label, counts map[Label]uint64) {

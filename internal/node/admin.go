@@ -11,7 +11,7 @@ import (
 
 	"github.com/tilewire/tilewire/internal/admin"
 	"github.com/tilewire/tilewire/internal/cluster"
-	"github.com/tilewire/tilewire/internal/host"
+	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/stall"
 	"github.com/tilewire/tilewire/server"
 )
@@ -34,10 +34,7 @@ func (n *Node) openAdmin() error {
 		stats := n.io.Stats()
 		stats.Refusals[stall.Limit] += stalled.Load()
 		return stats
-	}, func() host.Answer {
-		status, _ := n.hub.Ask(context.Background(), n.store.Node(), host.Question{}) // only another node can fail to answer
-		return status
-	})
+	}, func() inspect.Answer { return n.askSelf(inspect.Question{}) })
 	guard := stall.Guard{Stalled: func(*http.Request) { stalled.Add(1) }}
 	web := stall.NewServer(guard.Handler(admin.Handler(admin.Config{
 		Token: s.AdminToken, Metrics: n.metrics.Registry, Dictionary: n.game.Load().Dictionary.JSON(), TickRate: s.TickRate,
@@ -60,6 +57,10 @@ func (n *Node) drain(ctx context.Context, node string) error {
 		n.stop(cluster.ErrDrained)
 		return nil
 	}
-	_, err := n.store.Drain(ctx, node) // one that has left meanwhile is as good as drained
-	return err
+	return n.store.Drain(ctx, node)
+}
+
+func (n *Node) askSelf(q inspect.Question) inspect.Answer {
+	answer, _ := n.hub.Ask(context.Background(), n.store.Node(), q) // only another node can fail to answer
+	return answer
 }

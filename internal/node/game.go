@@ -168,13 +168,13 @@ func (g *Game) startMap(chosen string) (string, error) {
 	return cmp.Or(chosen, slices.Min(slices.Collect(maps.Keys(g.Maps)))), g.CheckStartMap(chosen)
 }
 
-// fingerprint is readable in parts, so that a refused node's message shows which differs.
-func (g *Game) fingerprint(s *settings.Serve) string {
-	var all []any
+// digest tells versions of a game apart.
+func (g *Game) digest(tickRate int) string {
+	parts := []any{g.Dictionary.JSON(), g.Resources, tickRate}
 	for _, name := range slices.Sorted(maps.Keys(g.Maps)) {
-		all = append(all, mapDigest(g.Maps[name]))
+		parts = append(parts, mapDigest(g.Maps[name]))
 	}
-	return fmt.Sprintf("dictionary %s, maps %s, resources %s, tick rate %d", digest(g.Dictionary.JSON()), digest(all...), digest(g.Resources), s.TickRate)
+	return digest(parts...)
 }
 
 func mapDigest(m *world.Map) string {

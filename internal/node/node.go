@@ -2,14 +2,9 @@
 package node
 
 import (
-	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
-	"fmt"
-	"io/fs"
 	"net"
-	"os"
 	"slices"
 	"strconv"
 	"sync"
@@ -18,12 +13,14 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/tilewire/tilewire/internal/clock"
 	"github.com/tilewire/tilewire/internal/cluster"
-	"github.com/tilewire/tilewire/internal/host"
+	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/metrics"
 	"github.com/tilewire/tilewire/internal/settings"
-	"github.com/tilewire/tilewire/internal/stall"
-	"github.com/tilewire/tilewire/internal/store"
+	"github.com/tilewire/tilewire/internal/storage"
+	"github.com/tilewire/tilewire/internal/storage/sqlstore"
+	"github.com/tilewire/tilewire/internal/tileroom"
 	"github.com/tilewire/tilewire/rooms"
 	"github.com/tilewire/tilewire/server"
 )
@@ -40,8 +37,11 @@ type Node struct {
 	metrics  *metrics.Metrics
 
 	listener net.Listener
-	store    *store.Store
-	bus      *cluster.Bus // nil outside a cluster
+	clock    *clock.Clock
+	store    *sqlstore.Store
+	retrier  *storage.Retrier
+	bus      cluster.Bus // nil outside a cluster
+	tiles    *tileroom.Game
 	member   *cluster.Member
 	io       *server.Server
 	hub      *rooms.Hub
@@ -57,7 +57,10 @@ type Node struct {
 func Start(ctx context.Context, p Program, s *settings.Serve, log *zap.Logger) (*Node, error) {
 	n := &Node{program: p, settings: s, log: log, metrics: metrics.New()}
 	n.stopping, n.stop = context.WithCancelCause(ctx)
-	for _, step := range []func() error{n.loadGame, n.listen, n.openStore, n.joinCluster, n.openRooms, n.openAdmin, n.watchMaps} {
+	n.clock = clock.New(clock.System{}, n.reportStep)
+	for _, step := range []func() error{
+		n.loadGame, n.listen, n.openStore, n.openBus, n.makeTileWorld, n.joinCluster, n.openRooms, n.openAdmin, n.watchMaps,
+	} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, n.cleanUp())
 		}
@@ -127,156 +130,11 @@ func (n *Node) loadGame() error {
 	return err
 }
 
-func (n *Node) listen() (err error) {
-	s := n.settings
-	if n.listener, err = net.Listen("tcp", s.Listen); err != nil {
-		return fmt.Errorf("--listen: %w", err)
+func (n *Node) reportStep(by time.Duration, followed bool) {
+	if followed {
+		n.log.Warn("the step of the system's clock has lasted; rooms now follow it", zap.Duration("by", by))
+		return
 	}
-	n.onStop(func(context.Context) error {
-		_ = n.listener.Close() // the web server has, if it ever ran
-		return nil
-	})
-	if s.TLSCert != "" || s.TLSKey != "" {
-		certificate, err := tls.LoadX509KeyPair(s.TLSCert, s.TLSKey)
-		if err != nil {
-			return fmt.Errorf("--tls-cert and --tls-key: %w", err)
-		}
-		n.listener = tls.NewListener(n.listener, &tls.Config{Certificates: []tls.Certificate{certificate}})
-	}
-	return nil
-}
-
-func (n *Node) openStore() (err error) {
-	if s := n.settings; s.Database == "" {
-		n.store, err = store.OpenSQLite(n.stopping, s.Data, n.log)
-	} else {
-		n.store, err = store.OpenPostgres(n.stopping, s.Database, n.log)
-	}
-	if err == nil {
-		n.onStop(func(context.Context) error { return n.store.Close() })
-	}
-	return err
-}
-
-func (n *Node) joinCluster() (err error) {
-	s, mode, fingerprint := n.settings, cluster.Exclusive, ""
-	if s.Database != "" {
-		mode = cluster.Alone
-	}
-	if s.Redis != "" {
-		mode, fingerprint = cluster.Shared, n.game.Load().fingerprint(s)
-		n.log = n.log.With(zap.String("node", n.store.Node()))
-		if n.bus, err = cluster.OpenBus(n.stopping, s.Redis, n.store.Node(), n.log); err != nil {
-			return err
-		}
-		n.onStop(func(context.Context) error { return n.bus.Close() })
-	}
-	address, err := n.advertised()
-	if err != nil {
-		return err
-	}
-	if n.member, err = cluster.Join(n.stopping, n.store, mode, address, fingerprint, n.log); err != nil {
-		return err
-	}
-	n.onStop(n.store.Leave)
-	n.background(func(ctx context.Context) { n.member.Run(ctx, n.stop) })
-	return nil
-}
-
-func (n *Node) advertised() (string, error) {
-	address := *n.listener.Addr().(*net.TCPAddr)
-	if n.settings.Advertise != "" || n.bus == nil || !address.IP.IsUnspecified() {
-		return cmp.Or(n.settings.Advertise, address.String()), nil
-	}
-	name, err := os.Hostname()
-	if err == nil {
-		var own *net.IPAddr
-		if own, err = net.ResolveIPAddr("ip", name); err == nil {
-			address.IP = own.IP
-			return address.String(), nil
-		}
-	}
-	return "", fmt.Errorf("this node's own address is unknown; give it with --advertise: %w", err)
-}
-
-func (n *Node) openRooms() error {
-	config, err := n.roomsConfig()
-	if err != nil {
-		return err
-	}
-	options := n.serverOptions()
-	if err := options.Validate(); err != nil {
-		return err
-	}
-	n.io = server.New(options)
-	web := stall.NewServer(n.io, zap.NewStdLog(n.log.WithOptions(zap.IncreaseLevel(zap.ErrorLevel))))
-	n.onStop(func(ctx context.Context) error {
-		// Both cut what is left: a client that does not read, or a poll that is passed on to another node.
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
-		defer cancel()
-		_, _ = n.io.Shutdown(ctx), web.Shutdown(ctx)
-		return web.Close()
-	})
-	if n.hub, err = rooms.New(n.io, config); err != nil {
-		return err
-	}
-	n.onStop(n.hub.Close)
-	n.onStop(n.member.Drain)
-	if n.program.Events != nil {
-		n.program.Events(n.io)
-	}
-	go func() { n.stop(web.Serve(n.listener)) }()
-	return nil
-}
-
-func (n *Node) roomsConfig() (config host.Config, err error) {
-	s, game := n.settings, n.game.Load()
-	config = host.Config{
-		Dictionary: game.Dictionary, Rules: game.Rules, Maps: game.Maps,
-		TickRate: s.TickRate, RoomSize: s.RoomSize, SegmentSize: s.SegmentSize, Grace: s.Grace, MaxLag: s.MaxLag,
-		Accounts: n.program.Accounts, NoGuests: !s.Guests, Store: n.store, Monitor: n.metrics, Log: n.log,
-	}
-	if n.program.Events == nil { // else a client may be there for the game's own events alone
-		config.JoinTimeout = s.JoinTimeout
-	}
-	if n.bus != nil {
-		config.Bus = n.bus
-	}
-	if config.StartMap, err = game.startMap(s.StartMap); err != nil {
-		return config, err
-	}
-	switch {
-	case s.JWTKey != "" && config.Accounts != nil:
-		return config, errors.New("--jwt-key: this game checks tokens with its own function")
-	case s.JWTKey != "":
-		if config.Accounts, err = jwtAccounts(s.JWTKey); err != nil {
-			return config, err
-		}
-	case config.NoGuests && config.Accounts == nil:
-		return config, errors.New("--no-guests needs --jwt-key, or nobody could play")
-	}
-	if config.Record, err = n.openRecordings(); err != nil {
-		return config, err
-	}
-	config.Resources, err = n.store.Resources(n.stopping, game.Resources)
-	return config, err
-}
-
-func (n *Node) serverOptions() server.Options {
-	s := n.settings
-	public, _ := fs.Sub(n.game.Load().Files, "public") // the name is valid
-	options := server.Options{
-		Logger: n.log, Path: s.Path, Origins: s.Origins, TrustedProxies: s.TrustedProxies, Latin1: s.Latin1,
-		Static: public, Handler: n.routes(n.program.Handler), ClientScript: cmp.Or(s.ClientScript, s.Game),
-		Limits: server.Limits{
-			MessageSize: s.MaxMessageSize, Nesting: s.MaxNesting, Attachments: s.MaxAttachments,
-			EventsPerSecond: s.MaxEventsPerSecond, HandshakesPerSecond: s.MaxHandshakesPerSecond,
-			Connections: s.MaxConnections, ConnectionsPerAddress: s.MaxConnectionsPerAddress,
-			JoinTimeout: s.JoinTimeout, Backlog: s.MaxBacklog, SendBuffer: s.SendBuffer,
-		},
-	}
-	if n.bus != nil {
-		options.Redis, options.SessionPrefix, options.Elsewhere = s.Redis, n.store.Node(), n.member.Elsewhere
-	}
-	return options
+	n.metrics.Count(inspect.ClockStepped)
+	n.log.Warn("the system's clock has stepped; rooms keep their own time unless that lasts", zap.Duration("by", by), zap.Duration("for", clock.StepPatience))
 }

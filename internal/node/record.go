@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tilewire/tilewire/internal/host"
 	"github.com/tilewire/tilewire/internal/recording"
+	"github.com/tilewire/tilewire/internal/tileroom"
 	"github.com/tilewire/tilewire/world"
 )
 
 // openRecordings returns nil if nothing is to be recorded.
-func (n *Node) openRecordings() (func(*world.World) host.Recorder, error) {
+func (n *Node) openRecordings() (func(*world.World) tileroom.Recorder, error) {
 	if n.settings.Record == "" {
 		return nil, nil
 	}
@@ -22,5 +22,5 @@ func (n *Node) openRecordings() (func(*world.World) host.Recorder, error) {
 		folder.Close()
 		return nil
 	})
-	return folder.Record, nil
+	return func(w *world.World) tileroom.Recorder { return folder.Record(w) }, nil
 }

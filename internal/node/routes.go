@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/tilewire/tilewire/client"
+	"github.com/tilewire/tilewire/internal/cluster"
+	"github.com/tilewire/tilewire/internal/inspect"
 )
 
 // routes serves what is neither Socket.IO nor in the game's public folder.
@@ -20,22 +22,10 @@ func (n *Node) routes(own http.Handler) http.Handler {
 	mux.HandleFunc("GET /tilewire.js", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeContent(w, r, "tilewire.js", time.Time{}, bytes.NewReader(script))
 	})
-	mux.HandleFunc("GET /tilesets/", func(w http.ResponseWriter, r *http.Request) {
-		game := n.game.Load()
-		image, listed := game.Images[r.URL.Path]
-		if !listed {
-			http.NotFound(w, r)
-			return
-		}
-		header := w.Header()
-		header.Set("Access-Control-Allow-Origin", "*") // WebGL on another origin needs it
-		header.Set("Cache-Control", "no-cache")
-		header.Set("X-Content-Type-Options", "nosniff")
-		header.Set("Content-Security-Policy", "sandbox") // an SVG can hold a script
-		http.ServeFileFS(w, r, game.Files, image)
-	})
+	mux.HandleFunc("GET /tilesets/", n.serveTileset)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		n.member.AnswerProbe(w.Header())
 		if err := n.ready(); err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
@@ -45,15 +35,38 @@ func (n *Node) routes(own http.Handler) http.Handler {
 	return mux
 }
 
+func (n *Node) serveTileset(w http.ResponseWriter, r *http.Request) {
+	game := n.game.Load()
+	image, listed := game.Images[r.URL.Path]
+	if !listed {
+		// During a rollout, the map that wants it may be another node's.
+		if other := n.member.OtherContent(); other != nil && !cluster.Forwarded(r) {
+			other.ServeHTTP(w, r)
+		} else {
+			http.NotFound(w, r)
+		}
+		return
+	}
+	header := w.Header()
+	header.Set("Access-Control-Allow-Origin", "*") // WebGL on another origin needs it
+	header.Set("Cache-Control", "no-cache")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Content-Security-Policy", "sandbox") // an SVG can hold a script
+	http.ServeFileFS(w, r, game.Files, image)
+}
+
 // ready is public, so it names the part and leaves the cause to the log.
 func (n *Node) ready() (err error) {
 	if n.draining.Load() {
 		err = errors.New("draining")
 	}
-	if n.store.Failure() != nil {
+	health := n.askSelf(inspect.Question{HealthOnly: true}).Health
+	if health.DatabaseFailing {
 		err = errors.Join(err, errors.New("the database is failing"))
+	} else if health.UnsavedRooms > 0 {
+		err = errors.Join(err, errors.New("rooms cannot save"))
 	}
-	if n.bus != nil && n.bus.Failure() != nil {
+	if health.BusFailing {
 		err = errors.Join(err, errors.New("the connection to Redis is failing"))
 	}
 	return err

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/tilewire/tilewire/internal/host"
 	"github.com/tilewire/tilewire/world"
 )
 
@@ -16,9 +15,9 @@ const (
 	handOverBytes = 64 << 10
 )
 
-// recorder follows one opening of a room. It starts a new file, from the state
+// Recorder follows one opening of a room. It starts a new file, from the state
 // at that moment, whenever the present one is long enough or has a gap.
-type recorder struct {
+type Recorder struct {
 	folder *Folder
 	world  *world.World
 
@@ -29,20 +28,21 @@ type recorder struct {
 }
 
 // Record starts a recording of w, which has not yet stepped.
-func (f *Folder) Record(w *world.World) host.Recorder {
-	r := &recorder{folder: f, world: w}
+func (f *Folder) Record(w *world.World) *Recorder {
+	r := &Recorder{folder: f, world: w}
 	r.startFile()
 	return r
 }
 
-func (r *recorder) startFile() {
+func (r *Recorder) startFile() {
 	w, now := r.world, time.Now()
 	name := fmt.Sprintf("%s-%d-%s-tick%d", url.QueryEscape(w.Map().Name), w.Instance(), now.UTC().Format("20060102T150405.000Z"), w.Tick())
 	r.file, r.stepBytes, r.due = &file{name: name + extension}, 0, now.Add(handOverEvery)
 	appendLine(&r.pending, describe(w))
 }
 
-func (r *recorder) Stepped(turn world.Turn) {
+// Stepped adds a step that the world has just run. It does not keep turn.
+func (r *Recorder) Stepped(turn world.Turn) {
 	before := r.pending.Len()
 	turn.Now = turn.Now.UTC()
 	appendLine(&r.pending, step{turn, hashState(r.world)})
@@ -57,12 +57,13 @@ func (r *recorder) Stepped(turn world.Turn) {
 	}
 }
 
-func (r *recorder) handOver() {
+func (r *Recorder) handOver() {
 	r.folder.append(r.file, r.pending.Bytes())
 	r.pending, r.due = bytes.Buffer{}, time.Now().Add(handOverEvery)
 }
 
-func (r *recorder) Close() {
+// Close hands the rest to the folder.
+func (r *Recorder) Close() {
 	if r.stepBytes > 0 {
 		r.handOver()
 	}

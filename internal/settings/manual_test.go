@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/tilewire/tilewire/internal/host"
+	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/metrics"
 	"github.com/tilewire/tilewire/server"
 )
@@ -49,7 +49,7 @@ func TestTheManualListsEverySettingAsDeclared(t *testing.T) {
 
 func TestTheManualNamesMetricsThatExist(t *testing.T) {
 	m := metrics.New()
-	m.Watch(func() server.Stats { return server.Stats{} }, func() host.Answer { return host.Answer{} })
+	m.Watch(func() server.Stats { return server.Stats{} }, func() inspect.Answer { return inspect.Answer{} })
 	scrape := httptest.NewRecorder()
 	promhttp.HandlerFor(m.Registry, promhttp.HandlerOpts{}).ServeHTTP(scrape, httptest.NewRequest("", "/", nil))
 

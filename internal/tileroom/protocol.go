@@ -70,7 +70,9 @@ func newProtocol(d *packets.Dictionary, described description, text []byte) *gat
 		},
 		InputEvent: d.Text("game.clientToSeverData"),
 		ReadInputs: func(arg []byte, into *link.Queue) {
-			d.ReadInputs(arg, func(in packets.Input) { into.Push(link.Input{Sequence: in.Sequence, Action: in.Action, Value: in.Value}) })
+			d.ReadInputs(arg, func(in packets.Input) {
+				into.Push(link.Input{Sequence: in.Sequence, Action: in.Action, Value: in.Value})
+			})
 		},
 		Farewell: func(tick int, why string) []byte {
 			return d.AppendGame(nil, tick, &packets.Game{}, &packets.Private{Closed: why})

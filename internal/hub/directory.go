@@ -1,0 +1,74 @@
+package hub
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/tilewire/tilewire/internal/runner"
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+// surveyEvery is how often a node of a cluster reads the directory, besides whenever a node has come or gone.
+const surveyEvery = 500 * time.Millisecond
+
+// followDirectory keeps this node's rooms and players where the store says that they should be.
+func (h *Hub) followDirectory(ctx context.Context) {
+	if h.config.Bus == nil { // no other node can move a room, so once is enough
+		h.survey(ctx)
+		return
+	}
+	var surveying sync.WaitGroup
+	defer surveying.Wait()
+	idle := make(chan struct{}, 1) // holds a value while no survey is under way
+	idle <- struct{}{}
+	for {
+		// Not in the survey, which waits for as long as the database is out of reach.
+		if h.permit() >= runner.HandOver && !h.draining.Load() {
+			h.gateway.Shed()
+		}
+		select {
+		case <-idle:
+			surveying.Go(func() {
+				h.survey(ctx)
+				idle <- struct{}{}
+			})
+		default:
+		}
+		select {
+		case <-h.config.Clock.After(surveyEvery):
+		case <-h.config.Member.Changed():
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// survey finds an owner for each room that a stopped or dead node left with players in it, and acts on who owns what.
+func (h *Hub) survey(ctx context.Context) {
+	// An answer such as ErrNoNode needs no more than the next survey.
+	_ = h.config.Retrier.Do(ctx, "read the directory", func() error {
+		began := time.Now()
+		directory, err := h.config.Store.Directory(ctx)
+		if err != nil {
+			return err
+		}
+		h.gateway.Follow(directory, began)
+		for _, listing := range directory {
+			if err := h.adopt(ctx, listing); !storage.IsFinal(err) {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (h *Hub) adopt(ctx context.Context, listing storage.Listing) (err error) {
+	if listing.Owner.Node == "" {
+		listing.Owner, err = h.config.Store.Assign(ctx, listing.Room)
+	}
+	if listing.Owner.Node == h.config.Store.Node() {
+		err = h.runner.Adopt(ctx, listing)
+	}
+	return err
+}

@@ -1,0 +1,53 @@
+// Package rooms runs the tile world on a [server.Server]: joining, a goroutine
+// for each map instance, who sees what, and travel between rooms and nodes.
+//
+// The root package wires it up. A game has no need to import it.
+package rooms
+
+import (
+	"context"
+	"fmt"
+
+	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/hub"
+	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/tileroom"
+	"github.com/tilewire/tilewire/server"
+	"github.com/tilewire/tilewire/world"
+)
+
+// Hub is one node's part of the world. It is safe for concurrent use.
+type Hub struct {
+	hub    *hub.Hub
+	tiles  *tileroom.Game
+	config hub.Config
+}
+
+// New starts a hub that takes the default namespace's clients as players. Close ends it.
+func New(io *server.Server, config hub.Config) (*Hub, error) {
+	tiles, ok := config.Game.(*tileroom.Game)
+	if !ok {
+		return nil, fmt.Errorf("rooms: a %T is not a tile world", config.Game)
+	}
+	h := &Hub{hub: hub.New(config), tiles: tiles, config: config}
+	io.Authenticate(func(ctx context.Context, socket *server.Socket) error { return h.hub.Accept(ctx, socket) })
+	return h, nil
+}
+
+// SetMaps replaces or adds maps. The rooms of a replaced one reopen on it, with all that is in them.
+func (h *Hub) SetMaps(changed map[string]*world.Map) {
+	h.tiles.SetMaps(changed)
+	if err := h.config.Member.Offer(context.Background(), h.tiles.Offers()); err != nil {
+		h.config.Log.Error("the database has not taken the list of maps, so an added one cannot be entered yet", zap.Error(err))
+	}
+}
+
+// Ask puts an operator's question to a node, which may be this one.
+func (h *Hub) Ask(ctx context.Context, node string, q inspect.Question) (inspect.Answer, error) {
+	return h.hub.Ask(ctx, node, q)
+}
+
+// Close stores and gives up every room, and closes this node's players so that
+// they come back. If ctx ends first, what was not yet stored is lost, and Close says so.
+func (h *Hub) Close(ctx context.Context) error { return h.hub.Close(ctx) }
