@@ -106,6 +106,7 @@ func connectRaw(name string) *sql.DB {
 	for _, setting := range []string{"statement_timeout", "lock_timeout", "idle_in_transaction_session_timeout", "idle_session_timeout"} {
 		config.RuntimeParams[setting] = "0"
 	}
+	config.RuntimeParams["client_encoding"] = "UTF8"
 	return stdlib.OpenDB(*config)
 }
 

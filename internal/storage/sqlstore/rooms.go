@@ -84,19 +84,20 @@ func (s *Store) fence(lease storage.Lease, more ...any) []any {
 
 // Enter implements storage.Store.
 func (s *Store) Enter(ctx context.Context, lease storage.Lease, characters []int64) ([]storage.Character, error) {
-	ids := table(characters, func(id int64) []any { return with(id) })
-	among := func(list string) string {
-		return `id IN (SELECT CAST(value ->> 0 AS BIGINT) FROM ` + s.elements + `(` + list + `))`
-	}
 	var entered []storage.Character
 	var holds bool
 	err := s.write(ctx, roomLane, func(t *tx) {
 		t.row = roomRow(lease.Room)
 		t.one(&holds, `SELECT 1 FROM rooms WHERE `+leased+s.forUpdate, s.fence(lease))
-		t.exec(`UPDATE characters SET seat_expires = NULL
-			WHERE room = (SELECT name FROM rooms WHERE `+leased+`) AND seat_expires IS NOT NULL AND `+among("$4"), s.fence(lease, ids)...)
+		for _, id := range characters {
+			t.row = characterRow(id)
+			t.exec(`UPDATE characters SET seat_expires = NULL
+				WHERE id = $4 AND seat_expires IS NOT NULL AND room = (SELECT name FROM rooms WHERE `+leased+`)`, s.fence(lease, id)...)
+		}
+		t.row = roomRow(lease.Room)
 		s.snapshot(t)
-		readCharacters(t, &entered, `room = $1 AND seat_expires IS NULL AND `+among("$2"), lease.Room.String(), ids)
+		readCharacters(t, &entered, `room = $1 AND seat_expires IS NULL AND id IN (SELECT CAST(value ->> 0 AS BIGINT) FROM `+s.elements+`($2))`,
+			lease.Room.String(), table(characters, func(id int64) []any { return with(id) }))
 	})
 	if err := unless(holds, err, storage.ErrNotOwner); err != nil {
 		return nil, err
@@ -114,7 +115,7 @@ func (s *Store) Release(ctx context.Context, lease storage.Lease) error {
 	return unless(holds, err, storage.ErrNotOwner)
 }
 
-// readCharacters fails for no damaged character: a column that is not a number gives it a Login, Slot or Count that none can have.
+// readCharacters fails for no damaged character: a column that is not a number gives it a Login of 0, a Slot of -1 or a Count of 0.
 func readCharacters(t *tx, list *[]storage.Character, where string, args ...any) {
 	var c storage.Character
 	var login, worn, slot, item, count integer

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/tilewire/tilewire/internal/storage"
 )
@@ -48,7 +49,11 @@ type arriving struct {
 	room      string // empty if it has no seat
 	place     string
 	bound     storage.RoomID // where to seat it, unless it keeps its seat
+
+	leavesLapsed bool // others' lapsed reservations are not to be dropped
 }
+
+var lapsedRows = row{name: "characters whose reservations have lapsed"}
 
 // Seat implements storage.Store. It reads the character, and then writes it if it is still
 // as it was read, so that neither its row nor its map is locked during a round trip.
@@ -59,9 +64,15 @@ func (s *Store) Seat(ctx context.Context, a storage.Arrival) (storage.Seat, erro
 		if err != nil {
 			return storage.Seat{}, err
 		}
-		if seat, unchanged, err := s.seat(ctx, c); err != nil {
+		seat, unchanged, err := s.seat(ctx, c)
+		if fault, ok := errors.AsType[*storage.RowError](err); ok && fault.Row == lapsedRows.name {
+			c.leavesLapsed = true // another character's fault must not keep this one out
+			seat, unchanged, err = s.seat(ctx, c)
+		}
+		if err != nil {
 			return storage.Seat{}, err
-		} else if unchanged {
+		}
+		if unchanged {
 			return seat, nil
 		}
 	}
@@ -137,17 +148,16 @@ func (s *Store) reservationEnd() string {
 // be freed, so the room that the last statement chooses exists.
 func (s *Store) reserve(t *tx, c *arriving, unchanged *bool) {
 	s.lock(t, "map "+c.bound.Name)
-	// A reservation from the future lapses too: the clock has been set back.
-	t.exec(`UPDATE characters SET room = NULL, seat_expires = NULL WHERE id IN (
-		SELECT id FROM characters WHERE seat_expires IS NOT NULL AND abs(seat_expires - `+s.reservationEnd()+`) > $2
-			AND room IN (SELECT name FROM rooms WHERE map = $1)`+s.skipLocked+`)`, c.bound.Name, storage.ReservationPeriod.Milliseconds())
-
+	if own := t.row; !c.leavesLapsed {
+		s.dropLapsedReservations(t, c.bound.Name)
+		t.row = own
+	}
 	choice := with(c.bound.Name, c.bound.Instance, max(c.RoomSize, 1))
 	// Without the WHERE, it would wait for a save to the room.
 	t.exec(`INSERT INTO rooms (name, map, instance) SELECT name, $1, instance FROM `+freeInstance+`
 		WHERE NOT EXISTS (SELECT 1 FROM rooms WHERE rooms.name = free.name) ON CONFLICT DO NOTHING`, choice...)
 	const listed = `EXISTS (SELECT 1 FROM nodes WHERE nodes.id = $4)`
-	args := append(choice, s.node, c.id, c.Login, c.place)
+	args := slices.Concat(choice, with(s.node, c.id, c.Login, c.place))
 	if c.exists {
 		t.one(unchanged, `UPDATE characters SET logins = $6, room = (SELECT name FROM `+freeInstance+`), seat_expires = `+s.reservationEnd()+`
 			WHERE id = $5 AND logins <= $6 AND CAST(place AS TEXT) = $7 AND COALESCE(room, '') = $8 AND NOT `+keepsSeat+` AND `+listed+`
@@ -157,4 +167,12 @@ func (s *Store) reserve(t *tx, c *arriving, unchanged *bool) {
 			SELECT $5, $6, $7, $8, $9, '[]', name, `+s.reservationEnd()+` FROM `+freeInstance+` WHERE `+listed+`
 			ON CONFLICT DO NOTHING RETURNING 1`, append(args, c.Identity, string(c.Traits)))
 	}
+}
+
+// dropLapsedReservations drops those from the far future too, which a clock that was set back has left.
+func (s *Store) dropLapsedReservations(t *tx, name string) {
+	t.row = lapsedRows
+	t.exec(`UPDATE characters SET room = NULL, seat_expires = NULL WHERE id IN (
+		SELECT id FROM characters WHERE seat_expires IS NOT NULL AND abs(seat_expires - `+s.reservationEnd()+`) > $2
+			AND room IN (SELECT name FROM rooms WHERE map = $1)`+s.skipLocked+`)`, name, storage.ReservationPeriod.Milliseconds())
 }

@@ -89,6 +89,13 @@ func serve(port int, name string, args ...string) error {
 	}
 }
 
+func stopLastServer() {
+	last := servers.processes[len(servers.processes)-1]
+	servers.processes = servers.processes[:len(servers.processes)-1]
+	last.Process.Signal(os.Interrupt) // which, for both programs, does not wait for idle clients
+	last.Wait()
+}
+
 func tool(name string, args ...string) (*exec.Cmd, error) {
 	path, err := exec.LookPath(name)
 	for _, folder := range []string{"/usr/lib/postgresql/*/bin/", "/usr/sbin/"} {
@@ -110,11 +117,8 @@ func tool(name string, args ...string) (*exec.Cmd, error) {
 func TestMain(m *testing.M) {
 	flag.Set("test.parallel", "6") // the slow tests only wait, for locks and leases
 	m.Run()
-	for _, server := range servers.processes {
-		server.Process.Signal(os.Interrupt)
-	}
-	for _, server := range servers.processes {
-		server.Wait()
+	for len(servers.processes) > 0 {
+		stopLastServer()
 	}
 	os.RemoveAll(servers.dir)
 }

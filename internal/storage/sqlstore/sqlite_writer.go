@@ -71,19 +71,11 @@ func (b *batchWriter) run() {
 		err := b.commit(batch)
 		for _, j := range batch {
 			if _, refused := errors.AsType[*storage.RowError](j.err); err != nil && !refused {
-				j.err = errors.Join(err, plain(j.err))
+				j.err = err
 			}
 			j.result <- j.err
 		}
 	}
-}
-
-// plain drops an answer, which may rest on other jobs of a batch that was not stored.
-func plain(err error) error {
-	if storage.IsFinal(err) {
-		return nil
-	}
-	return err
 }
 
 func (b *batchWriter) gather(first *job) []*job {
@@ -108,19 +100,25 @@ func (b *batchWriter) commit(batch []*job) (err error) {
 			err = b.statements.run(context.Background(), &statement{sql: query})
 		}
 	}
+	defer func() {
+		if err != nil {
+			_ = b.statements.run(context.Background(), &statement{sql: `ROLLBACK`}) // it fails if SQLite has rolled back by itself
+		}
+	}()
 	exec(`BEGIN IMMEDIATE`)
 	for _, j := range batch {
 		if exec(`SAVEPOINT job`); err != nil {
 			break
 		}
 		if j.err = b.perform(j); j.err != nil {
-			exec(`ROLLBACK TO job`)
+			if exec(`ROLLBACK TO job`); err != nil {
+				// A full disk does that. The cause is not wrapped, as the other jobs are not at fault.
+				return fmt.Errorf("SQLite rolled back a batch of writes: %s", j.err.Error())
+			}
 		}
 		exec(`RELEASE job`)
 	}
-	if exec(`COMMIT`); err != nil {
-		_ = b.statements.run(context.Background(), &statement{sql: `ROLLBACK`}) // it fails if SQLite has rolled back by itself
-	}
+	exec(`COMMIT`)
 	return err
 }
 

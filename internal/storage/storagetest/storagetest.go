@@ -198,7 +198,7 @@ func Must[T any](value T, err error) T {
 // ErrorOf drops a call's result.
 func ErrorOf[T any](_ T, err error) error { return err }
 
-// FailOnPanic, when deferred, keeps the process alive, so that it can stop the servers that it started.
+// FailOnPanic is deferred to keep the process alive, so that it can stop the servers that it started.
 func FailOnPanic(t testing.TB) {
 	if cause := recover(); cause != nil {
 		t.Errorf("%v\n%s", cause, debug.Stack())

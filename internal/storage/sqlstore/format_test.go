@@ -1,0 +1,184 @@
+package sqlstore
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tilewire/tilewire/internal/storage"
+	"github.com/tilewire/tilewire/internal/storage/storagetest"
+)
+
+// The first version wrote these files when it was stopped in play. Never
+// write them anew: they stand for the data that people already have.
+const format1 = "testdata/format1"
+
+func (d *database) file() string { return filepath.Join(d.dir, "tilewire.db") }
+
+func (d *database) loadFormat1() {
+	if d.dir == "" {
+		d.exec(string(must(os.ReadFile(format1 + "/postgres.sql"))))
+	} else {
+		d.OK(os.WriteFile(d.file(), must(os.ReadFile(format1+"/tilewire.db")), 0o600))
+	}
+}
+
+func TestTheFirstFormatOpensWhole(t *testing.T) {
+	on(t, func(d *database) {
+		d.loadFormat1()
+		d.exec(`UPDATE characters SET logins = 41`)
+		text := func(query string) []byte { return []byte(d.value(query)) }
+		want := storage.State{
+			Checkpoint: text(`SELECT checkpoint FROM rooms`),
+			Characters: []storage.Character{{
+				Login: 41, Place: text(`SELECT place FROM characters`), Traits: text(`SELECT traits FROM characters`), Medals: []byte(`[1]`),
+				Items: []storage.CarriedItem{{Slot: 2, Item: 2, Count: 4}, {Worn: true, Slot: 1, Item: 1, Count: 1}},
+			}},
+			Ground: []storage.GroundItem{{ID: 6, Item: 2, Count: 3, Detail: text(`SELECT detail FROM ground_items`)}},
+			Marks:  []storage.Mark{{Object: 3, Until: 1<<63 - 1}, {Object: 5}},
+		}
+		must(fmt.Sscan(d.value(`SELECT id FROM characters`), &want.Characters[0].ID))
+		must(fmt.Sscan(d.value(`SELECT until_micros FROM spent_origins WHERE object = 5`), &want.Marks[1].Until))
+		d.Equal(bytes.Contains(want.Characters[0].Traits, []byte(`"tilewire.kills.2":1`)), true)
+
+		s, ctx := d.start(), d.Context()
+		d.Equal(must(s.Directory(ctx)), []storage.Listing{{Lease: storage.Lease{Room: town, Epoch: 1}, Occupied: true}})
+		d.Equal(d.State(s, town), want)
+		d.Equal(must(s.Login(ctx, d.value(`SELECT identity FROM characters`))), storage.Login{Number: 42, Latest: 41})
+		d.Equal(string(must(s.Resources(ctx, []byte(`{"items":null,"medals":{}}`)))),
+			`{"items":{"1":{"name":"Sword","slot":1},"2":{"name":"Potion","stack":10}},"medals":{"1":{"name":"First blood","kills":1}}}`)
+	}, "sqlite", "postgres", "transaction pooler")
+}
+
+func TestOnlyARunningNodeOfTheFirstReleaseStopsTheUpgrade(t *testing.T) {
+	onPostgres(t, func(d *database) {
+		d.loadFormat1()
+		const enter = `INSERT INTO nodes (id, address, fingerprint, draining, expires) VALUES ('released', '', 'game', FALSE, 9000000000000)`
+		d.exec(enter + `; UPDATE rooms SET node = 'released'`)
+		raw, stop := d.raw(), make(chan struct{})
+		defer raw.Close()
+		var renewing errgroup.Group
+		renewing.Go(func() error {
+			for {
+				select {
+				case <-stop:
+					return nil
+				case <-time.After(50 * time.Millisecond):
+					if _, err := raw.Exec(`UPDATE nodes SET expires = expires + 1`); err != nil {
+						return err
+					}
+				}
+			}
+		})
+		d.refusesToOpen("stop all nodes of the first release once")
+		close(stop)
+		d.OK(renewing.Wait())
+		d.Equal(d.value(`SELECT max(version_id) || ' ' || (SELECT node FROM rooms) FROM goose_db_version`), "1 released")
+
+		d.Equal(len(d.State(d.start(), town).Characters), 1)
+		d.passes(errorOf(raw.Exec(enter)), "not-null") // should it have been only frozen
+	})
+}
+
+func TestNodesThatStartTogetherShareOneSchema(t *testing.T) {
+	on(t, func(d *database) {
+		if d.port == direct {
+			d.loadFormat1()
+		}
+		var all errgroup.Group
+		for range 3 {
+			all.Go(func() error {
+				s, err := d.open()
+				if err != nil {
+					return err
+				}
+				defer s.Close()
+				if _, err := s.Resources(d.Context(), []byte(`{"items":{"1":{},"2":{}}}`)); err != nil {
+					return err
+				}
+				return s.Register(d.Context(), storagetest.Profile())
+			})
+		}
+		d.OK(all.Wait())
+		d.Equal(len(must(d.start().Roster(d.Context())).Nodes), 4)
+		d.Equal(d.value(`SELECT count(*) FROM goose_db_version`), "3")
+	}, "postgres", "session pooler", "transaction pooler")
+}
+
+func TestANewerFormatIsRefusedAndLeftAsItIs(t *testing.T) {
+	onBoth(t, func(d *database) {
+		d.OK(must(d.open()).Close())
+		d.exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, TRUE)`)
+		d.refusesToOpen("format 999, from a newer tilewire")
+		if d.dir == "" {
+			return
+		}
+		for _, mode := range []string{"WAL", "DELETE"} {
+			d.exec(`PRAGMA journal_mode = ` + mode)
+			before := must(os.ReadFile(d.file()))
+			d.refusesToOpen("format 999")
+			d.Equal(bytes.Equal(must(os.ReadFile(d.file())), before), true)
+		}
+	})
+}
+
+// The lock belongs to an open file, so this process stands for a second one.
+func TestAFolderServesOneStoreAtATime(t *testing.T) {
+	on(t, func(d *database) {
+		first := must(d.open())
+		d.OK(first.Register(d.Context(), storagetest.Profile()))
+		d.Play(first, "ada", "town")
+		d.refusesToOpen("another tilewire is using it")
+		d.OK(first.Close())
+		d.Equal(len(d.State(d.start(), town).Characters), 1) // though the first did not leave
+	}, "sqlite")
+}
+
+func TestALostFileGetsAWarning(t *testing.T) {
+	t.Parallel()
+	defer storagetest.FailOnPanic(t)
+	used := func(d *database) { d.OK(must(d.open()).Close()) }
+	for _, c := range []struct {
+		prepare func(*database)
+		warning string
+	}{
+		{func(*database) {}, ""},
+		{used, ""},
+		{func(d *database) { d.OK(os.WriteFile(d.file(), nil, 0o600)) }, "file is empty"},
+		{func(d *database) { d.exec(`CREATE TABLE other (id); DROP TABLE other`) }, "none of the game's tables"},
+		{func(d *database) { used(d); d.OK(os.Remove(d.file())) }, "file is missing"},
+		{func(d *database) { d.OK(os.WriteFile(d.file()+"-wal", []byte("commits"), 0o600)) }, "kept in tilewire.db-wal."},
+	} {
+		d := newDatabase(t, 0, "")
+		c.prepare(d)
+		core, logs := observer.New(zap.WarnLevel)
+		d.log = zap.New(core)
+		d.Play(d.start(), "ada", "town")
+		if warnings := min(len(c.warning), 1); logs.Len() != warnings || logs.FilterMessageSnippet(c.warning).Len() != warnings {
+			t.Errorf("got the warnings %v, want %q", logs.All(), c.warning)
+		}
+		if strings.HasPrefix(c.warning, "kept") {
+			d.Equal(string(must(os.ReadFile(must(filepath.Glob(d.file() + "-wal.*"))[0]))), "commits")
+		}
+	}
+}
+
+func TestResourcesOutliveTheirFile(t *testing.T) {
+	onBoth(t, func(d *database) {
+		s := d.start()
+		must(s.Resources(d.Context(), []byte(`{"items":{"1":{"name":"Sword"},"2":{"name":"Épée \"\u0000","icon":7}},"medals":{"1":{"kills":3}}}`)))
+		got := must(s.Resources(d.Context(), []byte(`{"items":{"1":{"name":"Sabre"}},"medals":null}`)))
+		d.Equal(string(got), `{"items":{"1":{"name":"Sabre"},"2":{"name":"Épée \"\u0000","icon":7}},"medals":{"1":{"kills":3}}}`)
+
+		d.exec(`UPDATE resources SET record = '{' WHERE id = 2`)
+		d.Blames(errorOf(s.Resources(d.Context(), []byte(`{"items":{}}`))), "resources kind=items id=2", 0)
+	})
+}
