@@ -9,6 +9,8 @@ import { startPostgres } from "./support/services.mjs";
 import { build, folder, serve } from "./support/tilewire.mjs";
 import { until } from "./support/wait.mjs";
 
+// As a grace time, it keeps the stored players in their instances however old the database is.
+const A_CENTURY = "876000h";
 const COIN = 3;
 const COINS_IN_CHESTS = [30, 12];
 
@@ -29,24 +31,25 @@ async function restore(path) {
   return { database: database.url };
 }
 
+/** Starts a server, and logs the stored players in. */
+async function open(t, release, flags, stored) {
+  const server = await serve({ ...flags, "jwt-key": JWT_KEY }, { binary });
+  t.after(() => server.stop());
+  const enter = async (options) => {
+    const player = await join(release, { url: server.url, ...options });
+    t.after(() => player.client.close());
+    return player;
+  };
+  const players = [];
+  for (const { token } of stored) players.push(await enter({ token }));
+  return { server, players, enter, look: () => Promise.all(players.map((player) => player.look())) };
+}
+
 for (const release of releases) {
   for (const [name, stored] of Object.entries(JSON.parse(readFileSync(release.path("players.json"), "utf8")))) {
     test(`${name} of ${release.name} opens whole, and takes new saves`, async (t) => {
-      const flags = { ...(await restore(release.path(name))), "jwt-key": JWT_KEY };
-      const open = async () => {
-        const server = await serve(flags, { binary });
-        t.after(() => server.stop());
-        const enter = async (options) => {
-          const player = await join(release, { url: server.url, ...options });
-          t.after(() => player.client.close());
-          return player;
-        };
-        const players = [];
-        for (const { token } of stored) players.push(await enter({ token }));
-        return { server, players, enter, look: () => Promise.all(players.map((player) => player.look())) };
-      };
-
-      const first = await open();
+      const flags = { ...(await restore(release.path(name))), grace: A_CENTURY };
+      const first = await open(t, release, flags, stored);
       assert.deepEqual(await first.look(), stored.map(({ sees }) => sees));
 
       const newcomer = await first.enter({ name: "Cy" });
@@ -64,7 +67,13 @@ for (const release of releases) {
       }
       const changed = await first.look();
       assert.equal(await first.server.stop(), 0);
-      assert.deepEqual(await (await open()).look(), changed);
+      assert.deepEqual(await (await open(t, release, flags, stored)).look(), changed);
+    });
+
+    test(`${name} of ${release.name} keeps its characters when their grace time is over`, async (t) => {
+      const { look } = await open(t, release, await restore(release.path(name)), stored);
+      const own = ({ name, place, wishes, bag, equipment, medals }) => ({ name, place, wishes, bag, equipment, medals });
+      assert.deepEqual((await look()).map(own), stored.map(({ sees }) => own(sees)));
     });
   }
 
