@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"encoding/json"
-	"maps"
 	"time"
 
 	"go.uber.org/zap"
@@ -18,9 +17,9 @@ const (
 // beacon is what each node sends to every node, itself included, once a beat. It
 // is a JSON object, which no message of the mesh is, and a reader skips unknown keys.
 type beacon struct {
-	From          string        `json:"from"`
-	Sent          time.Duration `json:"sent"` // since the sender began
-	DatabaseWorks bool          `json:"databaseWorks"`
+	From   string        `json:"from"`
+	Sent   time.Duration `json:"sent"`             // since the sender began
+	Outage bool          `json:"outage,omitempty"` // see Member.SharesOutage
 }
 
 // beacons is what a node has learnt from beacons.
@@ -29,13 +28,14 @@ type beacons struct {
 	echoedAt    time.Time // when the latest of its own that came back was sent
 	unechoed    int       // how many it has sent since one came back
 	aloneBeats  int       // renewals in a row at which it was unreachable and another node was not
-	heard       map[string]heardBeacon
+	heard       map[string]word
 	failureTold bool
 }
 
-type heardBeacon struct {
-	at            time.Time
-	databaseWorks bool
+// word is the latest that another node has said, in a beacon or to a probe.
+type word struct {
+	at     time.Time
+	outage bool
 }
 
 func (b *beacons) reachable() bool { return b.unechoed <= deafAfter }
@@ -50,19 +50,25 @@ func (m *Member) sendBeacons() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	bus, self, b := m.config.Bus, m.config.Store.Node(), &m.beacons
-	if b.began.IsZero() {
-		b.began = time.Now()
+	send := func(to string) {
+		message, _ := json.Marshal(beacon{self, time.Since(b.began), m.sharesOutage(to)}) // it holds nothing that can fail
+		bus.Send(to, message)
 	}
-	message, _ := json.Marshal(beacon{self, time.Since(b.began), m.lease.databaseWorks()}) // it holds nothing that can fail
 	// A proxy in front of Redis may report no listener for any channel, this node's too.
 	countsListeners := b.reachable() && !bus.Unheard(self)
 	for id, seen := range m.others {
 		seen.noteUnheard(countsListeners && bus.Unheard(id))
-		bus.Send(id, message)
+		send(id)
 	}
-	bus.Send(self, message)
+	for id, last := range b.heard {
+		if time.Since(last.at) > LeasePeriod {
+			delete(b.heard, id)
+		} else if m.others[id] == nil { // an evicted node must not take silence for an outage
+			send(id)
+		}
+	}
+	send(self)
 	b.unechoed++
-	maps.DeleteFunc(b.heard, func(_ string, heard heardBeacon) bool { return time.Since(heard.at) > LeasePeriod })
 
 	m.stalls.note(m.roster.LastLogin)
 	m.reportBus()
@@ -82,10 +88,7 @@ func (m *Member) Hear(message []byte) bool {
 		m.lease.echoed(m.beacons.echoedAt)
 		return true
 	}
-	if m.beacons.heard == nil {
-		m.beacons.heard = map[string]heardBeacon{}
-	}
-	m.beacons.heard[b.From] = heardBeacon{time.Now(), b.DatabaseWorks}
+	m.beacons.heard[b.From] = word{time.Now(), b.Outage}
 	return true
 }
 

@@ -16,11 +16,13 @@ import (
 	"github.com/tilewire/tilewire/internal/storage"
 )
 
-const (
-	lookupEvery = 20 * time.Millisecond // bounds the reads that made-up session ids can cause
+const lookupEvery = 20 * time.Millisecond // bounds the reads that made-up session ids can cause
 
-	forwardedBy    = "Tilewire-Forwarded-By"
-	databaseHeader = "Tilewire-Database-Works"
+// Headers between nodes.
+const (
+	forwardedBy  = "Tilewire-Forwarded-By"
+	probedBy     = "Tilewire-Probed-By"
+	sharesOutage = "Tilewire-Shares-Outage"
 )
 
 var betweenNodes = &http.Transport{
@@ -95,21 +97,24 @@ func (m *Member) forwardTo(node storage.Node) http.Handler {
 	})
 }
 
-// AnswerProbe adds what ProbeHTTP reads to the header of a reply to /readyz.
-func (m *Member) AnswerProbe(header http.Header) {
-	header.Set(databaseHeader, strconv.FormatBool(m.DatabaseWorks()))
+// AnswerProbe adds what ProbeHTTP reads to the reply to /readyz, if the request is a probe.
+func (m *Member) AnswerProbe(w http.ResponseWriter, r *http.Request) {
+	if asker := r.Header.Get(probedBy); asker != "" {
+		w.Header().Set(sharesOutage, strconv.FormatBool(m.SharesOutage(asker)))
+	}
 }
 
 // ProbeHTTP is the Probe of real nodes.
-func ProbeHTTP(ctx context.Context, address string) (databaseWorks bool, err error) {
+func ProbeHTTP(ctx context.Context, address, asker string) (bool, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodHead, "http://"+address+"/readyz", nil)
 	if err != nil {
 		return false, err
 	}
+	request.Header.Set(probedBy, asker)
 	response, err := betweenNodes.RoundTrip(request)
 	if err != nil {
 		return false, err
 	}
-	databaseWorks, err = strconv.ParseBool(response.Header.Get(databaseHeader))
-	return databaseWorks, errors.Join(err, response.Body.Close())
+	outage, err := strconv.ParseBool(response.Header.Get(sharesOutage))
+	return outage, errors.Join(err, response.Body.Close())
 }

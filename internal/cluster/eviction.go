@@ -17,6 +17,7 @@ type observation struct {
 	stampSeenAt  time.Time
 	still        time.Duration // for how long its stamp is known not to have changed
 	unheardSince time.Time     // zero while it listens to the bus
+	evicting     bool          // this node has tried to evict it with this stamp
 }
 
 // observe takes in a roster that was read after sent.
@@ -28,7 +29,7 @@ func (o *observer) observe(self string, nodes []storage.Node, sent time.Time) {
 			seen = &observation{}
 		}
 		if seen.stampSeenAt.IsZero() || seen.Stamp != node.Stamp {
-			seen.stampSeenAt = time.Now()
+			seen.stampSeenAt, seen.evicting = time.Now(), false
 		}
 		seen.Node, seen.still = node, sent.Sub(seen.stampSeenAt)
 		next[node.ID] = seen
@@ -67,11 +68,11 @@ func (m *Member) passOn(to chan<- []storage.Node) {
 	defer m.mu.Unlock()
 	var lapsed []storage.Node
 	for _, seen := range m.others {
-		if seen.lapsed() {
-			lapsed = append(lapsed, seen.Node)
+		if seen.lapsed() && m.lease.mayEvict() {
+			lapsed, seen.evicting = append(lapsed, seen.Node), true
 		}
 	}
-	if lapsed != nil && m.lease.mayEvict() {
+	if lapsed != nil {
 		select {
 		case to <- lapsed:
 		default:

@@ -55,8 +55,8 @@ type Config struct {
 	Store   storage.Store
 	Retrier *storage.Retrier
 	Bus     Bus // nil for a solitary node
-	// Probe asks the node at an address, and not through the bus, whether the database works for it.
-	Probe func(ctx context.Context, address string) (databaseWorks bool, err error)
+	// Probe asks the node at an address, and not through the bus, whether it SharesOutage with the asker.
+	Probe func(ctx context.Context, address, asker string) (bool, error)
 	// Stop is called if the node must not go on.
 	Stop func(error)
 
@@ -84,7 +84,7 @@ type Member struct {
 // Join enters a node in the database. Run must follow.
 func Join(ctx context.Context, config Config) (*Member, error) {
 	config.Profile.Solitary = config.Bus == nil
-	m := &Member{config: config, profile: config.Profile, changed: make(chan struct{}, 1)}
+	m := &Member{config: config, profile: config.Profile, changed: make(chan struct{}, 1), beacons: beacons{began: time.Now(), heard: map[string]word{}}}
 	if err := m.registerFirst(ctx); err != nil {
 		return nil, err
 	}

@@ -35,6 +35,7 @@ type visitor struct {
 	arrival storage.Arrival
 	token   string // a new guest's, until the client has it
 	latest  int64  // its character's login when it connected, or 0
+	late    int64  // see link.Claim
 }
 
 // identify works out who is connecting, and numbers the login. For a new guest it makes a token, but stores nothing yet.
@@ -78,10 +79,9 @@ func (g *Gateway) identify(ctx context.Context, conn Conn) (v visitor, err error
 		return v, errBadToken
 	}
 	v.arrival.Login, v.latest = login.Number, login.Latest
-	// A number that was taken late makes a login look newer than it is. If another
-	// was made during the delay, this one goes before it, and is told that it is replaced.
+	// A number that was taken late makes a login look newer than it is. So it does not replace one that was made during the delay.
 	if (stalled || time.Since(began) > slowLogin) && login.Latest > max(lastKnown, storage.FirstLogin) {
-		v.arrival.Login = login.Latest - 1
+		v.arrival.Login, v.late = login.Latest, login.Number
 	}
 	return v, nil
 }

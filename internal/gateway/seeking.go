@@ -11,8 +11,12 @@ import (
 	"github.com/tilewire/tilewire/internal/storage"
 )
 
-// complainAfter is the number of attempts to reach a room, about ten seconds' worth, after which the log hears of it.
-const complainAfter = 30
+const (
+	// complainAfter is the number of attempts to reach a room, about ten seconds' worth, after which the log hears of it.
+	complainAfter = 30
+	// lateLoginWait is how long a late login gives a room to notice that the other connection has died with its node.
+	lateLoginWait = 2500 * time.Millisecond
+)
 
 // Dismiss implements link.Client.
 func (s *session) Dismiss(l *link.Link, why link.Dismissal) {
@@ -61,7 +65,11 @@ func (s *session) relink() {
 	if s.attempts == complainAfter {
 		s.gateway.config.Log.Warn("a player cannot reach its room, and keeps trying", zap.Int64("character", seat.Character), zap.Stringer("room", seat.Room))
 	}
+	isLate := s.late != 0 && failed == 0 && !s.playing.Load()
 	s.gateway.spawn(func() {
+		if isLate {
+			s.gateway.config.Clock.Sleep(s.gateway.ctx, lateLoginWait)
+		}
 		if s.gateway.config.Clock.BackOff(s.gateway.ctx, failed) {
 			s.seek(arrival, seat)
 		}
@@ -108,7 +116,7 @@ func (s *session) settle(seat storage.Seat, err error) *link.Link {
 	default:
 		s.seat, s.linkedAt, s.shown = seat, time.Now(), false
 		s.link = &link.Link{
-			Claim:  link.Claim{Room: seat.Room, Character: seat.Character, Login: s.arrival.Login, Token: s.token},
+			Claim:  link.Claim{Room: seat.Room, Character: seat.Character, Login: s.arrival.Login, Token: s.token, Late: s.late},
 			Inputs: &s.inputs, Client: s,
 		}
 		s.link.End(s.ending) // even if the connection is over, its seat must be taken up to be freed

@@ -15,6 +15,19 @@ type Claim struct {
 	Character int64
 	Login     int64  // of two claims to a character, the higher wins
 	Token     string // a new guest's, for the room to tell the client
+	// Late is not 0 for a connection that was held up while another logged in, so that nobody
+	// knows which is newer. It shares the other's Login, and this is the number that it was given.
+	Late int64
+}
+
+// YieldsTo reports whether a claim must give way to another with the same Login, if that one is connected.
+func (c Claim) YieldsTo(other Claim) bool {
+	return c.Late != 0 && (other.Late == 0 || other.Late > c.Late)
+}
+
+// SameConnection reports whether two claims to a character are from one connection.
+func (c Claim) SameConnection(other Claim) bool {
+	return c.Login == other.Login && c.Late == other.Late
 }
 
 // Link joins one connection to one room. A connection makes a new one whenever

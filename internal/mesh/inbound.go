@@ -32,7 +32,10 @@ func (c remoteClient) Dismiss(_ *link.Link, why link.Dismissal) {
 
 func (n *remoteNode) receiveAttach(r *reader) {
 	id := r.number()
-	claim := link.Claim{Character: int64(r.number()), Login: int64(r.number()), Room: storage.RoomID{Name: r.text(), Instance: r.int()}, Token: r.text()}
+	claim := link.Claim{
+		Character: int64(r.number()), Login: int64(r.number()), Room: storage.RoomID{Name: r.text(), Instance: r.int()},
+		Token: r.text(), Late: int64(r.number()),
+	}
 	if r.broken {
 		return
 	}

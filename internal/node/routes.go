@@ -24,8 +24,8 @@ func (n *Node) routes(own http.Handler) http.Handler {
 	})
 	mux.HandleFunc("GET /tilesets/", n.serveTileset)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		n.member.AnswerProbe(w.Header())
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		n.member.AnswerProbe(w, r)
 		if err := n.ready(); err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return

@@ -17,8 +17,8 @@ type player struct {
 	everShown bool       // a whole view has gone over any link of this stay
 	keepUntil time.Time  // when it leaves, if it is dropped
 
-	announced      *link.Link // the link that the game was last told of
-	announcedLogin int64
+	announced *link.Link // the latest link that the game was told of
+	connected bool       // and it has not been told of that one's end
 
 	tap *tap // nil unless an operator watches
 }
@@ -34,15 +34,20 @@ const (
 
 // take makes l the player's link, unless a newer login has the character.
 func (p *player) take(l *link.Link) {
-	if l.Login < p.login {
+	p.noteLogin(l.Login)
+	switch old := p.link; {
+	case l.Login < p.login, old != nil && old.Ending() == link.Open && l.YieldsTo(old.Claim):
 		l.Dismiss(link.Replaced)
 		return
+	case old == nil:
+	case !l.SameConnection(old.Claim):
+		p.dismiss(link.Replaced)
+	default:
+		if old.Inputs != l.Inputs { // each link from another node has a queue of its own
+			old.Inputs.Drain(l.Inputs.Push)
+		}
+		p.dismiss(link.Lost)
 	}
-	p.noteLogin(l.Login)
-	if old := p.link; old != nil && old.Inputs != l.Inputs { // the same connection, through another node's queue
-		old.Inputs.Drain(l.Inputs.Push)
-	}
-	p.dismiss(link.Lost)
 	p.link, p.shown = l, false
 }
 

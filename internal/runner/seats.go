@@ -78,14 +78,14 @@ func (s *seats) addInput(p *player, in link.Input) {
 // addNews tells the room how a player's link differs from the one that it knows of.
 func (s *seats) addNews(p *player, now time.Time) {
 	switch {
-	case p.link == p.announced:
-	case p.link == nil:
+	case p.link == nil && p.connected:
 		s.turn.Drops = append(s.turn.Drops, p.character)
-	default:
-		s.turn.Connects = append(s.turn.Connects, Connect{Character: p.character, Resumed: p.login == p.announcedLogin, Token: p.link.Token})
-		p.announcedLogin = p.login
+	case p.link != nil && p.link != p.announced:
+		resumed := p.announced != nil && p.link.SameConnection(p.announced.Claim)
+		s.turn.Connects = append(s.turn.Connects, Connect{Character: p.character, Resumed: resumed, Token: p.link.Token})
+		p.announced = p.link
 	}
-	p.announced = p.link
+	p.connected = p.link != nil
 	if p.phase == joining {
 		p.phase = playing
 	} else if p.link == nil && !now.Before(p.keepUntil) {
