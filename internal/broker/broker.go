@@ -1,5 +1,6 @@
 // Package broker is the one link to Redis Pub/Sub: a single server, Sentinel or
-// Redis Cluster. Messages arrive at most once, and in the order of their sender.
+// Redis Cluster. No message is sent twice. They arrive in the order of their
+// sender, except that one whose publishing has failed may still arrive after later ones.
 package broker
 
 import (
@@ -52,6 +53,7 @@ type Broker struct {
 	config   Config
 	endpoint endpoint
 	topology topology
+	routes   map[string]*route // by routing key; only dispatch uses it
 
 	mu         sync.Mutex
 	queues     map[*redis.Client]*queue // by server, while a goroutine drains it
@@ -70,7 +72,10 @@ func New(config Config) (*Broker, error) {
 	}
 	replaceLibraryLog.Do(func() { redis.SetLogger(libraryLog{config.Log}) })
 	ctx, cancel := context.WithCancel(context.Background())
-	b := &Broker{config: config, endpoint: endpoint, topology: newTopology(endpoint), queues: map[*redis.Client]*queue{}, unsubscribe: cancel}
+	b := &Broker{
+		config: config, endpoint: endpoint, topology: newTopology(endpoint),
+		routes: map[string]*route{}, queues: map[*redis.Client]*queue{}, unsubscribe: cancel,
+	}
 	b.subscriber.Go(func() { b.keepSubscribed(ctx) })
 	return b, nil
 }
@@ -90,14 +95,6 @@ func (b *Broker) Close(ctx context.Context) error {
 	b.publishers.Wait()
 	defer b.subscriber.Wait()
 	return disconnect()
-}
-
-// serverFor returns the server that carries a channel.
-func (b *Broker) serverFor(ctx context.Context, channel string) (*redis.Client, error) {
-	if b.config.Wildcard { // one server for all channels, which keeps the order between them
-		channel = b.config.Channel
-	}
-	return b.topology.server(ctx, channel)
 }
 
 func (b *Broker) sharded() bool { return b.endpoint.kind == kindCluster && !b.config.Wildcard }

@@ -59,7 +59,7 @@ func (b *Broker) tryEnqueue(server *redis.Client, m Message) error {
 func (b *Broker) drain(server *redis.Client) {
 	for messages := b.take(server); len(messages) > 0; messages = b.take(server) {
 		if server == unrouted {
-			b.route(messages)
+			b.dispatch(messages)
 		} else {
 			b.send(server, messages)
 		}
@@ -78,15 +78,10 @@ func (b *Broker) take(server *redis.Client) []Message {
 	return messages
 }
 
-func (b *Broker) route(messages []Message) {
-	for i, m := range messages {
-		server, err := b.serverFor(context.Background(), m.Channel())
-		if err != nil {
-			b.drop(messages[i:], b.failed(err))
-			return
-		}
-		b.enqueue(server, m)
-	}
+func (b *Broker) isSending(server *redis.Client) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.queues[server] != nil
 }
 
 // send gives up on all of messages once the line fails, so that an outage leaves no stale backlog.
@@ -114,7 +109,7 @@ func (b *Broker) sendBatch(server *redis.Client, batch []Message) error {
 	replies := make([]*redis.IntCmd, len(batch))
 	for i, m := range batch {
 		channel := m.Channel()
-		if now, _ := b.serverFor(ctx, channel); now != server { // later messages may have gone by the new server
+		if !b.isAt(channel, server) { // later messages may have gone by the new server
 			b.config.Published(m, false, b.failed(errMoved))
 		} else if payload, err := m.Payload(); err != nil {
 			b.config.Published(m, false, err)

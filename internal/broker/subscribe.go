@@ -33,7 +33,7 @@ func (b *Broker) keepSubscribed(ctx context.Context) {
 
 // subscribe serves one connection, and returns why it ended.
 func (b *Broker) subscribe(ctx context.Context) error {
-	server, err := b.serverFor(ctx, b.config.Channel)
+	server, err := b.topology.server(ctx, b.config.Channel)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (b *Broker) read(ctx context.Context, subscription *redis.PubSub, heard *at
 func (b *Broker) watch(ctx context.Context, server *redis.Client, subscription *redis.PubSub, heard *atomic.Bool) error {
 	var silence time.Duration
 	for sleep(ctx, checkEvery) {
-		if now, _ := b.serverFor(ctx, b.config.Channel); now != server {
+		if !b.isAt(b.config.Channel, server) {
 			return errMoved
 		}
 		if heard.Swap(false) {
