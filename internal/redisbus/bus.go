@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -19,6 +20,7 @@ const (
 	maxUnheard      = 1024     // nodes; beyond it all are forgotten, until the next message to each
 	openAttempts    = 3
 	closeTimeout    = 2 * time.Second
+	keepFailure     = 10 * time.Second // an outage that lasts renews it sooner
 
 	// recovery is how long after an error other nodes may still be subscribing again.
 	recovery = 2 * time.Second
@@ -29,6 +31,10 @@ type Bus struct {
 	broker        *broker.Broker
 	channelPrefix string
 	incoming      chan []byte
+	newest        newest // only receive uses it
+
+	sending sync.Mutex // keeps messages in the order of their stamps
+	sent    stamp
 
 	mu       sync.Mutex
 	unheard  map[string]bool
@@ -42,7 +48,10 @@ func Open(ctx context.Context, url, prefix, node string, log *zap.Logger) (*Bus,
 	if err := broker.CheckPrefix(prefix); err != nil {
 		return nil, fmt.Errorf("--redis-prefix %w", err)
 	}
-	b := &Bus{channelPrefix: "tilewire:node:", incoming: make(chan []byte, maxWaiting), unheard: map[string]bool{}}
+	b := &Bus{
+		channelPrefix: "tilewire:node:", incoming: make(chan []byte, maxWaiting),
+		newest: newest{}, sent: stamp{sender: rand.Uint64()}, unheard: map[string]bool{},
+	}
 	if prefix != "" {
 		b.channelPrefix = prefix + ":" + b.channelPrefix
 	}
@@ -50,7 +59,7 @@ func Open(ctx context.Context, url, prefix, node string, log *zap.Logger) (*Bus,
 	var err error
 	b.broker, err = broker.New(broker.Config{
 		URL: url, Log: log, Channel: b.channelPrefix + node, MaxWaiting: maxWaiting, MaxWaitingBytes: maxWaitingBytes,
-		Received:  func(message []byte) { offer(b.incoming, message) },
+		Received:  b.receive,
 		Published: b.published,
 		Subscribed: func(err error) {
 			b.fail(err)
@@ -76,7 +85,10 @@ func Open(ctx context.Context, url, prefix, node string, log *zap.Logger) (*Bus,
 // Send keeps message and never blocks. It may lose it, and keeps the order of
 // the rest to one node, which may be this one.
 func (b *Bus) Send(node string, message []byte) {
-	b.broker.Publish(&envelope{b.channelPrefix, node, message})
+	b.sending.Lock()
+	defer b.sending.Unlock()
+	b.sent.number++
+	b.broker.Publish(&envelope{b.channelPrefix, node, b.sent, message})
 }
 
 // Messages has what was sent to this node, in order. It is never closed.
@@ -93,10 +105,13 @@ func (b *Bus) Unheard(node string) bool {
 }
 
 // Failure returns the latest error of publishing or subscribing, for the text
-// of a log line. It is nil until there has been one.
+// of a log line. It is nil if there was none in the last ten seconds.
 func (b *Bus) Failure() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if time.Since(b.failedAt) > keepFailure {
+		return nil
+	}
 	return b.failure
 }
 
@@ -105,6 +120,12 @@ func (b *Bus) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	return b.broker.Close(ctx)
+}
+
+func (b *Bus) receive(payload []byte) {
+	if message, ok := b.newest.admit(payload); ok {
+		offer(b.incoming, message)
+	}
 }
 
 func (b *Bus) published(m broker.Message, unheard bool, err error) {
@@ -142,9 +163,10 @@ func offer[T any](c chan<- T, v T) {
 // An envelope is a [broker.Message] to one node.
 type envelope struct {
 	channelPrefix, node string
+	stamp               stamp
 	message             []byte
 }
 
 func (e *envelope) Channel() string          { return e.channelPrefix + e.node }
 func (e *envelope) Size() int                { return len(e.message) }
-func (e *envelope) Payload() ([]byte, error) { return e.message, nil }
+func (e *envelope) Payload() ([]byte, error) { return e.stamp.before(e.message), nil }
