@@ -33,14 +33,37 @@ install_tools() {
 
   local missing=() pair
   # A program, and its Debian package. The race detector needs a C compiler.
-  for pair in cc:gcc initdb:postgresql redis-server:redis-server haproxy:haproxy docker-compose:docker-compose \
+  for pair in cc:gcc initdb:postgresql pgbouncer:pgbouncer redis-server:redis-server haproxy:haproxy docker-compose:docker-compose \
     "${CHROMIUM:-chromium}:chromium"; do
     have "${pair%:*}" || missing+=("${pair##*:}")
   done
-  ((${#missing[@]})) || return 0
-  have apt-get || fail "install these and put them on PATH: ${missing[*]}"
+  ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
+  have valkey-server || install_valkey
+}
+
+install_packages() {
+  have apt-get || fail "install these and put them on PATH: $*"
   local as_root=(env DEBIAN_FRONTEND=noninteractive)
   ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
   "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+  "${as_root[@]}" apt-get install -qq --yes --no-install-recommends "$@"
+}
+
+# Valkey gets a folder of its own, since conda-forge's package has a redis-server that would hide the real one.
+install_valkey() {
+  local home=$PWD/.tools/valkey
+  mkdir -p .tools/bin
+  if have micromamba; then
+    micromamba create --quiet --yes --prefix "$home" --channel conda-forge valkey-server
+    ln -sf "$home/bin/valkey-server" .tools/bin/
+  elif grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
+    # Debian 12 has it only in backports. This unpacks it, and leaves the system's sources as they are.
+    mkdir -p "$home/lists/partial"
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian bookworm-backports main" >"$home/sources.list"
+    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$home/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$home/lists" -o "Dir::Cache=$home")
+    (cd "$home" && "${apt[@]}" update && "${apt[@]}" download valkey-server valkey-tools && for deb in *.deb; do dpkg -x "$deb" .; done)
+    ln -sf "$home/usr/bin/valkey-server" .tools/bin/
+  else
+    install_packages valkey-server
+  fi
 }
