@@ -1,0 +1,146 @@
+package simulation
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+// callTimeout is that of the SQL store.
+const callTimeout = 5 * time.Second
+
+// store is a process's use of the database, over its machine's line.
+type store struct {
+	process *process
+	db      storage.Store
+	epochs  sync.Map // by storage.RoomID, the latest that this process was told of
+}
+
+func newStore(p *process) *store { return &store{process: p, db: p.sim.db.Store(p.id)} }
+
+// ask sends a request, and waits for its reply. The request travels on when its sender
+// has given up or died, so it can take effect long after a later one has.
+func ask[T any](ctx context.Context, s *store, request func(context.Context) (T, error)) (none T, _ error) {
+	type reply struct {
+		value T
+		err   error
+	}
+	p, sim, replies := s.process, s.process.sim, make(chan reply, 1)
+	if !p.wake() {
+		return none, errRefused
+	} else if ctx.Err() != nil {
+		return none, ctx.Err()
+	}
+	defer p.wake()
+	sim.background.Go(func() {
+		var r reply
+		if r.err = p.toDatabase.cross(sim.running, time.Now()); r.err == nil {
+			time.Sleep(sim.dice.between(0, 3*time.Millisecond))
+			r.value, r.err = request(sim.running)
+			if p.toDatabase.cross(sim.running, time.Now()) != nil || p.toDatabase.loses(sim.dice) {
+				r = reply{err: errLost}
+			}
+		}
+		replies <- r
+	})
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	select {
+	case r := <-replies:
+		return r.value, r.err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
+// tell is ask for a request that has no value.
+func tell(ctx context.Context, s *store, request func(context.Context) error) error {
+	_, err := ask(ctx, s, func(ctx context.Context) (any, error) { return nil, request(ctx) })
+	return err
+}
+
+func (s *store) Node() string { return s.db.Node() }
+
+func (s *store) Register(ctx context.Context, p storage.Profile) error {
+	return tell(ctx, s, func(ctx context.Context) error { return s.db.Register(ctx, p) })
+}
+
+func (s *store) Renew(ctx context.Context, status storage.Status) (storage.Roster, error) {
+	return ask(ctx, s, func(ctx context.Context) (storage.Roster, error) { return s.db.Renew(ctx, status) })
+}
+
+func (s *store) Roster(ctx context.Context) (storage.Roster, error) { return ask(ctx, s, s.db.Roster) }
+
+func (s *store) Evict(ctx context.Context, node string, stamp int64) (bool, error) {
+	return ask(ctx, s, func(ctx context.Context) (bool, error) { return s.db.Evict(ctx, node, stamp) })
+}
+
+func (s *store) Drain(ctx context.Context, node string) error {
+	return tell(ctx, s, func(ctx context.Context) error { return s.db.Drain(ctx, node) })
+}
+
+func (s *store) Leave(ctx context.Context) error { return tell(ctx, s, s.db.Leave) }
+
+func (s *store) Offered(ctx context.Context, name string) (storage.Offer, bool, error) {
+	offer, err := ask(ctx, s, func(ctx context.Context) (storage.Offer, error) {
+		offer, _, err := s.db.Offered(ctx, name)
+		return offer, err
+	})
+	return offer, offer.Name != "", err
+}
+
+func (s *store) Login(ctx context.Context, identity string) (storage.Login, error) {
+	login, err := ask(ctx, s, func(ctx context.Context) (storage.Login, error) { return s.db.Login(ctx, identity) })
+	if s.process.sim.without.lateLoginCheck {
+		login.Latest = min(login.Latest, storage.FirstLogin)
+	}
+	return login, err
+}
+
+func (s *store) Seat(ctx context.Context, a storage.Arrival) (storage.Seat, error) {
+	return ask(ctx, s, func(ctx context.Context) (storage.Seat, error) { return s.db.Seat(ctx, a) })
+}
+
+func (s *store) Assign(ctx context.Context, room storage.RoomID) (storage.Owner, error) {
+	return ask(ctx, s, func(ctx context.Context) (storage.Owner, error) { return s.db.Assign(ctx, room) })
+}
+
+func (s *store) Directory(ctx context.Context) ([]storage.Listing, error) {
+	return ask(ctx, s, s.db.Directory)
+}
+
+func (s *store) Open(ctx context.Context, room storage.RoomID) (storage.Lease, storage.State, error) {
+	type opened struct {
+		lease storage.Lease
+		state storage.State
+	}
+	o, err := ask(ctx, s, func(ctx context.Context) (o opened, err error) {
+		o.lease, o.state, err = s.db.Open(ctx, room)
+		return o, err
+	})
+	s.epochs.Store(room, o.lease.Epoch)
+	return o.lease, o.state, err
+}
+
+func (s *store) Enter(ctx context.Context, lease storage.Lease, characters []int64) ([]storage.Character, error) {
+	characters = slices.Clone(characters) // the request may outlive the call
+	return ask(ctx, s, func(ctx context.Context) ([]storage.Character, error) { return s.db.Enter(ctx, lease, characters) })
+}
+
+func (s *store) Save(ctx context.Context, lease storage.Lease, serial int64, save *storage.Save) error {
+	return tell(ctx, s, func(ctx context.Context) error {
+		sleep(ctx, time.Duration(s.process.saveDelay.Load()))
+		err := s.db.Save(ctx, lease, serial, save)
+		if err == nil {
+			s.process.sim.audit.stored(save)
+		}
+		return err
+	})
+}
+
+func (s *store) Release(ctx context.Context, lease storage.Lease) error {
+	return tell(ctx, s, func(ctx context.Context) error { return s.db.Release(ctx, lease) })
+}
