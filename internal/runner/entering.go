@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"slices"
 
 	"go.uber.org/zap"
@@ -47,7 +46,10 @@ func (r *room) enter() {
 
 // mayJoin refuses a character whose rows cannot be read or written, and frees its seat. The rows stay as they are.
 func (r *room) mayJoin(p *player, c storage.Character) bool {
-	err := cmp.Or(r.incidents.unwritable(c.ID), r.Type.Check(c))
+	err := r.incidents.unwritable(c.ID)
+	if err == nil {
+		r.watchdog.watch(func() { err = r.Type.Check(c) })
+	}
 	if err != nil {
 		r.Monitor.Count(inspect.CharacterRefused)
 		r.log.Error("a character is refused until its rows are mended", zap.Int64("character", c.ID), zap.Error(err))

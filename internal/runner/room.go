@@ -68,7 +68,7 @@ func (r *room) run() {
 	pprof.SetGoroutineLabels(pprof.WithLabels(r.ctx, pprof.Labels(profileLabel, r.id.String())))
 	err := r.live()
 	if r.game != nil {
-		r.game.Close()
+		err = errors.Join(err, r.closeGame())
 	}
 	if r.watchdog.gaveUp() { // and has ended the room in its stead
 		<-r.ended
@@ -86,6 +86,12 @@ func (r *room) live() (err error) {
 	}
 	r.loop()
 	return r.close()
+}
+
+func (r *room) closeGame() (err error) {
+	defer r.watchdog.rescue(&err)
+	r.watchdog.watch(r.game.Close)
+	return nil
 }
 
 func (r *room) open() error {
@@ -179,7 +185,7 @@ func (r *room) beat(beat clock.Beat, permit Permit) {
 func (r *room) onBeat(beat clock.Beat) {
 	switch permit := r.Permit(); {
 	case r.ctx.Err() != nil: // after the permit, which turns to Run again only once lost rooms are cancelled
-	case permit == HandOver, permit == Run && !r.saver.troubled() && r.game.Outdated():
+	case permit == HandOver, permit == Run && !r.saver.troubled() && r.outdated():
 		r.handingOver = true
 	case permit < Hold:
 		began := time.Now()
@@ -191,6 +197,11 @@ func (r *room) onBeat(beat clock.Beat) {
 			r.overran(skipped)
 		}
 	}
+}
+
+func (r *room) outdated() (outdated bool) {
+	r.watchdog.watch(func() { outdated = r.game.Outdated() })
+	return outdated
 }
 
 func (r *room) tick(now time.Time, cannotSave bool) {

@@ -37,6 +37,10 @@ type watchdog struct {
 
 // watch runs the game's code. If the room has been given up meanwhile, it unwinds the goroutine to rescue.
 func (w *watchdog) watch(call func()) {
+	if w.gaveUp() { // the room has ended, so nothing waits for this call
+		call()
+		return
+	}
 	during := w.progress.Add(1)
 	call()
 	if !w.progress.CompareAndSwap(during, during+1) {
