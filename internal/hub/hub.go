@@ -21,8 +21,7 @@ import (
 	"github.com/tilewire/tilewire/internal/storage"
 )
 
-// Close stores and gives up every room, closes this node's players so that they come back,
-// and leaves the cluster. If ctx// Game is a type of room, and how its clients speak.
+// Game is a type of room, and how its clients speak.
 type Game interface {
 	runner.Type
 	gateway.Game
@@ -91,8 +90,8 @@ func (h *Hub) Accept(ctx context.Context, conn gateway.Conn) error {
 	return h.gateway.Accept(ctx, conn)
 }
 
-// Close stores and gives up every room, closes this node's players so that they come back,
-// and leaves the cluster. If ctx ends first, what was not yet stored is lost, and Close says so.
+// Close stores and gives up every room, and closes this node's players so that
+// they come back. If ctx ends first, what was not yet stored is lost, and Close says so.
 func (h *Hub) Close(ctx context.Context) error {
 	h.config.Member.Drain(ctx)
 	h.draining.Store(true)
