@@ -82,7 +82,7 @@ export type Status = "connecting" | "playing" | "closed";
 /** What listeners get. When one is called, the mirror holds the whole packet. */
 export interface Events {
   status: Status;
-  /** Why the client closed: `left`, `replaced`, `kicked`, `disconnected`, or a connect error such as `bad token`. */
+  /** Why the client closed: `left`, `replaced`, `kicked`, `broken`, `disconnected`, or a connect error such as `bad token`. */
   close: string;
   /** A map replaced everything. No `remove` or `add` tells of that. */
   map: GameMap;

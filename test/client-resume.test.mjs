@@ -115,11 +115,13 @@ describe("the client", { concurrency: true }, () => {
         assert.equal(attempts, 3);
       });
 
-      test("stays away once kicked", async (t) => {
-        const url = await scriptedServer(t, () => undefined, { [defaultDictionary.player.closed]: "kicked" });
-        const client = start(t, via(url));
-        assert.equal(await next(client, "close"), "kicked");
-      });
+      for (const reason of ["kicked", "broken"]) {
+        test(`stays away once ${reason}`, async (t) => {
+          const url = await scriptedServer(t, () => undefined, { [defaultDictionary.player.closed]: reason });
+          const client = start(t, via(url));
+          assert.equal(await next(client, "close"), reason);
+        });
+      }
     });
   }
 

@@ -7,7 +7,7 @@ import { MinimalSocket } from "./websocket.js";
 /** @import { Packet } from "./link.js" */
 
 const REMEMBERED_INPUTS = 256; // so that a refusal can name its action
-const FINAL_REASONS = ["replaced", "kicked"];
+const FINAL_REASONS = ["replaced", "kicked", "broken"];
 
 /** @type {typeof import("../types.js").connect} */
 export function connect(options = {}) {

@@ -8,6 +8,7 @@ const REASONS = new Map([
   ["unknown map", "There is no such map."],
   ["replaced", "Your character is now in another tab."],
   ["kicked", "The server sent you away."],
+  ["broken", "The server cannot load your character or its map just now. Try again later."],
   ["guests are not allowed", "This server takes no guests."],
 ]);
 

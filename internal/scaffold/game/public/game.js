@@ -80,4 +80,6 @@ client.on("update", () => {
 });
 client.on("map", (map) => (status.textContent = map.name));
 client.on("status", (now) => (status.textContent = now === "playing" ? (client.map?.name ?? "") : now));
-client.on("close", (reason) => (status.textContent = `closed: ${reason}`));
+client.on("close", (reason) => {
+  status.textContent = reason === "broken" ? "closed: the server cannot run this character or its map; its log says why" : `closed: ${reason}`;
+});
