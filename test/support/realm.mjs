@@ -14,7 +14,7 @@ export const COINS = MAPS.length * 30; // none is ever made or used up
 
 const COIN = 1;
 
-function map(next, walls) {
+function map(next, walls, image) {
   const object = (type, { x, y }, properties = {}) => ({
     type, x: x * 16, y: y * 16, width: 16, height: 16,
     properties: Object.entries(properties).map(([name, value]) => ({ name, value })),
@@ -23,7 +23,7 @@ function map(next, walls) {
   const objects = [object("spawn", SPAWN), object("portal", PORTAL, { map: next }), object("door", DOOR), object("monster", MONSTER, { monster: 1 }), ...coins];
   return {
     type: "map", orientation: "orthogonal", width: WIDTH, height: HEIGHT, tilewidth: 16, tileheight: 16,
-    tilesets: [{ firstgid: 1, name: "plain", tilewidth: 16, tileheight: 16, tilecount: 4, columns: 4 }],
+    tilesets: [{ firstgid: 1, name: "plain", tilewidth: 16, tileheight: 16, tilecount: 4, columns: 4, image }],
     layers: [
       { type: "tilelayer", name: "collision", width: WIDTH, height: HEIGHT, data: Array.from({ length: WIDTH * HEIGHT }, (_, i) => Number(i < walls)) },
       { type: "objectgroup", name: "objects", objects: objects.map((each, i) => ({ id: i + 1, ...each })) },
@@ -31,10 +31,10 @@ function map(next, walls) {
   };
 }
 
-/** Returns the game's folder. Each map's first `walls` tiles are blocked. */
-export function realm({ walls = 0, files = {} } = {}) {
+/** Returns the game's folder. Each map's first `walls` tiles are blocked. `images` names a tileset's image, by map. */
+export function realm({ maps = MAPS, walls = 0, images = {}, files = {} } = {}) {
   return folder({
-    ...Object.fromEntries(MAPS.map((name, i) => [`maps/${name}.tmj`, map(MAPS[(i + 1) % MAPS.length], walls)])),
+    ...Object.fromEntries(maps.map((name, i) => [`maps/${name}.tmj`, map(maps[(i + 1) % maps.length], walls, images[name])])),
     // The snail never finishes a step, so it is where it was left.
     "resources.json": { items: { [COIN]: { name: "Coin" } }, monsters: { 1: { name: "Snail", health: 1000, speed: 0.0001 } } },
     ...files,
@@ -43,20 +43,27 @@ export function realm({ walls = 0, files = {} } = {}) {
 
 /** Joins, until the test `t` ends. `url` may be a function, which is asked at each connection. */
 export async function play(t, url, options = {}) {
+  const player = arrive(t, url, options);
+  await Promise.all([player.ready, roundTrip(player)]);
+  return player;
+}
+
+/** Starts to join as `play` does, and does not wait. `closed` becomes the reason for which the client has closed. */
+export function arrive(t, url, options = {}) {
   const pick = typeof url === "function" ? url : () => url;
   class Wandering extends WebSocket {
     constructor(address) {
       super(Object.assign(new URL(address), { host: new URL(pick()).host }));
     }
   }
-  const player = connect({ url: pick(), WebSocket: Wandering, map: "town", ...options });
+  const player = connect({ url: "http://127.0.0.1", WebSocket: Wandering, map: "town", ...options });
   t.after(() => player.close());
+  player.on("close", (reason) => (player.closed = reason));
   // `settled` is false from a map init until the next packet, which has the inventory.
   Object.assign(player, { drops: 0, mapInits: 0, settled: false });
   player.on("status", (status) => (player.drops += Number(status === "connecting")));
   player.on("map", () => Object.assign(player, { mapInits: player.mapInits + 1, settled: false }));
   player.on("update", () => (player.settled = true));
-  await Promise.all([player.ready, roundTrip(player)]);
   return player;
 }
 
@@ -90,6 +97,13 @@ export async function take(player, tile = { x: SPAWN.x + 1, y: SPAWN.y }) {
   await insist(() => player.pickUp(id), () => player.inventory.size > before);
 }
 
+/** Keeps players walking along the bottom row, until the test `t` ends. */
+export function mill(t, crowd) {
+  let step = 0;
+  const walking = setInterval(() => crowd[step++ % crowd.length].moveTo(1 + (step % 23), HEIGHT - 1), 20);
+  t.after(() => clearInterval(walking));
+}
+
 /** Drops a coin, and waits for the receipt. */
 export function give(player) {
   const slot = firstSlot(player);
@@ -102,6 +116,7 @@ export async function roundTrip(player) {
   let answered = false;
   const stop = player.on("refused", ({ sequence }) => (answered ||= sent.has(sequence)));
   const ask = () => {
+    if (player.closed) throw new Error(player.closed);
     const sequence = player.moveTo(-1, -1);
     sent.add(sequence);
     return sequence;

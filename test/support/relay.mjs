@@ -1,19 +1,54 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 
-/** Passes connections on to a server, so that the test `t` can cut them, or swap the server by setting `target`. */
+/**
+ * Passes connections on to the server at the URL `target`, until the test `t` ends.
+ * Set `target` to swap the server, and `delay` to add that many milliseconds each way. `requests` counts the clients' writes.
+ */
 export async function startRelay(t, target) {
   const open = new Set();
-  const listener = createServer((near) => {
-    const { hostname, port } = new URL(relay.target);
-    const far = connect(Number(port), hostname);
-    for (const [from, to] of [[near, far], [far, near]]) {
-      open.add(from);
-      from.on("error", () => to.destroy()).on("close", () => open.delete(from)).pipe(to);
+  let silence, endSilence;
+
+  function carry(from, to) {
+    let queue;
+    function pass(deliver) {
+      const travelled = relay.delay && sleep(relay.delay);
+      queue = Promise.all([queue, travelled]).then(() => silence).then(deliver);
     }
+    open.add(from);
+    from.on("data", (data) => pass(() => to.writable && to.write(data)));
+    from.on("error", () => {}); // "close" follows
+    from.on("close", (failed) => {
+      open.delete(from);
+      pass(() => (failed ? to.destroy() : to.end()));
+    });
+  }
+
+  const listener = createServer({ noDelay: true }, (near) => {
+    const { hostname: host, port } = new URL(relay.target);
+    const far = connect({ host, port: Number(port), noDelay: true });
+    near.on("data", () => relay.requests++);
+    carry(near, far);
+    carry(far, near);
   });
   await once(listener.listen(0, "127.0.0.1"), "listening");
-  const relay = { target, url: `http://127.0.0.1:${listener.address().port}`, cut: () => open.forEach((socket) => socket.destroy()) };
+  const relay = {
+    target,
+    url: target.replace(new URL(target).host, `127.0.0.1:${listener.address().port}`),
+    delay: 0,
+    requests: 0,
+    /** Closes every connection. */
+    cut: () => open.forEach((socket) => socket.destroy()),
+    /** Lets nothing through, not even a close. As with TCP, all of it arrives after `heal`. */
+    silence() {
+      silence ??= new Promise((resolve) => (endSilence = resolve));
+    },
+    heal() {
+      endSilence?.();
+      silence = undefined;
+    },
+  };
   t.after(() => {
     listener.close();
     relay.cut();

@@ -36,7 +36,7 @@ export async function freePort() {
 }
 
 /** Starts a program that can be stopped and started again. */
-async function service([program, ...args], ready, signal) {
+export async function service([program, ...args], ready, signal) {
   let running;
   const self = {
     async start() {
@@ -49,10 +49,10 @@ async function service([program, ...args], ready, signal) {
   return self;
 }
 
-/** `args` are further settings. */
-export async function startRedis(args = []) {
+/** `args` are further settings. `program` may also be valkey-server. */
+export async function startRedis(args = [], program = "redis-server") {
   const port = await freePort();
-  const command = [tool("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", "", ...args];
+  const command = [tool(program), "--bind", "127.0.0.1", "--port", port, "--save", "", ...args];
   return { ...(await service(command, /ready to accept/i, "SIGKILL")), port, url: `redis://127.0.0.1:${port}` };
 }
 

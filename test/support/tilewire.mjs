@@ -7,6 +7,8 @@ import { PATIENCE, until } from "./wait.mjs";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 
+process.setMaxListeners(0); // each running program has one
+
 let scratch;
 let built;
 
