@@ -9,8 +9,10 @@ import { Emitter } from "@socket.io/redis-emitter";
 import { createClient } from "redis";
 import { Server } from "socket.io";
 import io from "socket.io-client";
+import { startRedisCluster, startSentinel, startValkey } from "./support/redis.mjs";
 import { connect, serve } from "./support/server-process.mjs";
 import { build, folder, start } from "./support/tilewire.mjs";
+import { until } from "./support/wait.mjs";
 
 const program = build("./server/internal/echo");
 const bytes = Buffer.from([0, 255]);
@@ -24,24 +26,37 @@ async function startRedis(t, file) {
   return redis;
 }
 
-async function startCluster(t) {
+/** Starts one of our nodes, with a socket in the room "red". */
+async function startNode(t, url, prefix = "") {
+  const node = await serve(program, ["-redis", url, "-redis-prefix", prefix]);
+  t.after(() => node.stop("SIGKILL"));
+  await node.logged(/cross nodes/);
+  const socket = connect(t, io, node.url);
+  await socket.ask("join", "red");
+  return { node, socket };
+}
+
+const redisClient = (address) => createClient({ socket: { ...address, reconnectStrategy: false } }).on("error", () => {}).connect();
+
+async function startCluster(t, prefixes = ["", ""]) {
   const file = path.join(folder(), "redis.sock");
   const redis = await startRedis(t, file);
-  const nodes = [];
-  const sockets = [];
-  for (let i = 0; i < 2; i++) {
-    const node = await serve(program, ["-redis", `unix://${file}`]);
-    t.after(() => node.stop("SIGKILL"));
-    await node.logged(/cross nodes/);
-    nodes.push(node);
-    sockets.push(connect(t, io, node.url));
-    await sockets[i].ask("join", "red");
-  }
-  const client = async () => {
-    const connection = createClient({ socket: { path: file, reconnectStrategy: false } }).on("error", () => {});
-    return connection.connect();
-  };
-  return { file, redis, nodes, sockets, client };
+  const all = await Promise.all(prefixes.map((prefix) => startNode(t, `unix://${file}`, prefix)));
+  return { file, redis, nodes: all.map(({ node }) => node), sockets: all.map(({ socket }) => socket), client: () => redisClient({ path: file }) };
+}
+
+/** Starts a Node server with the adapter, and returns it with a socket in the room "red". */
+async function startAdapter(t, client, options) {
+  const web = createServer().listen(0, "127.0.0.1");
+  t.after(() => web.close().closeAllConnections());
+  await once(web, "listening");
+  const [publisher, subscriber] = [await client(), await client()];
+  const node = new Server(web, { adapter: createAdapter(publisher, subscriber, options) });
+  await subscriber.ping(); // answered after the adapter's subscriptions
+  node.on("connection", (socket) => socket.join("red"));
+  const guest = connect(t, io, `http://127.0.0.1:${web.address().port}`);
+  await guest.next("(connect)");
+  return { node, guest, publisher };
 }
 
 test("a broadcast reaches a room on every node, once", { timeout }, async (t) => {
@@ -72,21 +87,51 @@ test("@socket.io/redis-emitter reaches our sockets", { timeout }, async (t) => {
 
 test("a Node server with @socket.io/redis-adapter shares rooms with ours", { timeout }, async (t) => {
   const { sockets: [ada], client } = await startCluster(t);
-  const web = createServer().listen(0, "127.0.0.1");
-  t.after(() => web.close().closeAllConnections());
-  await once(web, "listening");
-  const subscriber = await client();
-  const node = new Server(web, { adapter: createAdapter(await client(), subscriber) });
-  await subscriber.ping(); // answered after the adapter's subscriptions
-  node.on("connection", (socket) => socket.join("red"));
-  const guest = connect(t, io, `http://127.0.0.1:${web.address().port}`);
-  await guest.next("(connect)");
-
+  const { node, guest } = await startAdapter(t, client);
   ada.emit("shout", "red", { bytes }, 1.5);
   assert.deepEqual(await guest.next("news"), [{ bytes }, 1.5]);
   node.to("red").emit("news", "from Node", bytes);
   assert.deepEqual(await ada.next("news"), ["from Node", bytes]);
 });
+
+test("a prefix is the adapter's key, and keeps games on one Redis apart", { timeout }, async (t) => {
+  const prefixes = ["chess", "chess2", "ch*", ""];
+  const { sockets: [ada, ...strangers], client } = await startCluster(t, prefixes);
+  const { node, guest, publisher } = await startAdapter(t, client, { key: "chess" });
+  for (const stranger of strangers) {
+    stranger.emit("announce", "another game");
+    await stranger.next("news");
+  }
+  ada.emit("shout", "red", "from Go");
+  assert.deepEqual(await guest.next("news"), ["from Go"]);
+  node.to("red").emit("news", "from Node");
+  assert.deepEqual(await ada.next("news"), ["from Node"]);
+
+  for (const key of prefixes) new Emitter(publisher, key ? { key } : {}).emit("news", `only ${key}`);
+  for (const [i, socket] of [ada, ...strangers].entries()) assert.deepEqual(await socket.next("news"), [`only ${prefixes[i]}`]);
+  await publisher.ping();
+});
+
+for (const [name, startService] of Object.entries({ Valkey: startValkey, Sentinel: startSentinel, "Redis Cluster": startRedisCluster })) {
+  test(`the adapter and the emitter share rooms with ours on ${name}`, { timeout }, async (t) => {
+    const redis = await startService();
+    t.after(() => redis.stop());
+    const { socket: ada } = await startNode(t, redis.url);
+    await redis.failover?.();
+    const client = () => redisClient({ host: "127.0.0.1", port: redis.port });
+    const { node, guest, publisher } = await startAdapter(t, client);
+    const emitter = new Emitter(publisher);
+    const heard = new Set();
+    for (const socket of [ada, guest]) socket.on("news", (text) => heard.add(text));
+    await until(() => {
+      ada.emit("shout", guest.id, "from Go");
+      node.to(ada.id).emit("news", "from Node");
+      emitter.to(ada.id).emit("news", "from the emitter");
+      return heard.size === 3;
+    });
+    await publisher.ping(); // a command that is under way when Redis stops would fail the test
+  });
+}
 
 test("nodes play on while Redis is away, and recover", { timeout }, async (t) => {
   const { file, redis, nodes, sockets: [ada, bob] } = await startCluster(t);
