@@ -27,8 +27,9 @@ type Hello struct {
 	Token string // empty for a new guest
 
 	// These count only for an identity that has no character yet.
-	Start  string // the name of its first room
-	Traits []byte
+	Start   string // the name of its first room
+	Traits  []byte
+	Refusal error // its connect error, if it asks for what no new character can have
 }
 
 // Protocol is what a client and its room must agree on, in one version of a

@@ -67,15 +67,18 @@ func (g *Gateway) identify(ctx context.Context, conn Conn) (v visitor, err error
 	case hello.Token == "":
 		v.token = guestPrefix + rand.Text()
 		v.arrival.Identity, v.arrival.Login = guestIdentity(v.token), storage.FirstLogin
-		return v, nil
+		return v, hello.Refusal
 	default:
 		v.arrival.Identity = guestIdentity(hello.Token)
 	}
 
 	login, err := g.config.Store.Login(ctx, v.arrival.Identity)
-	if err != nil {
+	switch isNew := login.Latest == 0; {
+	case err != nil:
 		return v, errUnavailable
-	} else if isGuest && login.Latest == 0 {
+	case isNew && hello.Refusal != nil:
+		return v, hello.Refusal
+	case isNew && isGuest:
 		return v, errBadToken
 	}
 	v.arrival.Login, v.latest = login.Number, login.Latest

@@ -36,9 +36,9 @@ func (g *Game) ReadHello(auth json.RawMessage, query url.Values, elsewhere func(
 	if utf8.RuneCountInString(name) > maxName {
 		return gateway.Hello{}, errBadName
 	}
-	start, err := g.startOn(cmp.Or(given.Map, query.Get("map"), g.Start()), elsewhere)
+	start, refusal := g.startOn(cmp.Or(given.Map, query.Get("map"), g.Start()), elsewhere)
 	traits, _ := json.Marshal(world.Traits{Name: name}) // a text cannot fail
-	return gateway.Hello{Token: cmp.Or(given.Token, query.Get("token")), Start: start, Traits: traits}, err
+	return gateway.Hello{Token: cmp.Or(given.Token, query.Get("token")), Start: start, Traits: traits, Refusal: refusal}, nil
 }
 
 // startOn returns the map that a client asks for or, if that has no spawn, the start map.
