@@ -2,11 +2,13 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { startCluster } from "./support/cluster.mjs";
-import { COINS, HEIGHT, MAPS, SPAWN, WIDTH, give, insist, isAt, play, realm, roundTrip, seen, take, walk } from "./support/realm.mjs";
+import { otherDictionary } from "./support/game.mjs";
+import { COINS, HEIGHT, MAPS, SPAWN, give, insist, isAt, mill, play, realm, roundTrip, seen, take, travel, walk } from "./support/realm.mjs";
 import { startPostgres } from "./support/services.mjs";
-import { serve } from "./support/tilewire.mjs";
+import { build, serve } from "./support/tilewire.mjs";
 import { until } from "./support/wait.mjs";
 
+const moreRules = build("./test/support/rules");
 const postgres = await startPostgres();
 after(() => postgres.stop());
 
@@ -41,9 +43,7 @@ test("restarting the nodes one by one under load leaves everything as it was", a
   const before = keepers.map(scene);
 
   const crowd = await Promise.all(Array.from({ length: 30 }, (_, i) => play(t, url, { map: MAPS[i % MAPS.length] })));
-  let step = 0;
-  const load = setInterval(() => crowd[step++ % crowd.length].moveTo(1 + (step % 20), HEIGHT - 1), 20);
-  t.after(() => clearInterval(load));
+  mill(t, crowd);
 
   for (const node of cluster.nodes) {
     assert.equal(await node.stop(), 0);
@@ -90,31 +90,104 @@ test("a token works on another node after every node has restarted", async (t) =
   assert.deepEqual([self.name, self.x, self.y, inventory.size], ["Ada", SPAWN.x + 2, SPAWN.y + 1, 1]);
 });
 
-test("a node with another game is refused until the old nodes have stopped", async (t) => {
-  const cluster = await startCluster(t, postgres, 1);
-  const [old] = cluster.nodes;
-  const ada = await play(t, old.url);
-  await take(ada);
-  await walk(ada, { x: SPAWN.x + 1, y: 0 });
-
-  const walledIn = realm({ walls: WIDTH });
-  const differences = async (flags) => {
-    const { message } = await cluster.add(flags).then(() => assert.fail("it started"), (error) => error);
-    assert.match(message, /another game.*stop the nodes with the old game/);
-    const [theirs, ours] = message.match(/dictionary \w+, maps \w+, resources \w+/g).map((parts) => parts.split(", "));
-    return ours.filter((part) => !theirs.includes(part)).map((part) => part.split(" ")[0]);
+test("another dictionary, price, tile and set of maps roll out one node at a time, with nobody stopped", async (t) => {
+  const resources = (price) => ({ items: { 1: { name: "Coin", price } }, monsters: { 1: { name: "Snail", speed: 0.0001 } } });
+  const IMAGE = '<svg xmlns="http://www.w3.org/2000/svg" width="64" height="16"/>';
+  const next = {
+    binary: moreRules,
+    game: realm({
+      maps: ["town", "isle", "cave"], walls: 1, images: { isle: "sand.svg" },
+      files: { "resources.json": resources(2), "network.json": otherDictionary, "maps/sand.svg": IMAGE },
+    }),
   };
-  const [maps, dictionary] = await Promise.all([
-    differences({ game: walledIn }),
-    differences({ game: realm({ files: { "network.json": { game: { id: "tick" } } } }) }),
-    assert.rejects(cluster.add({ redis: undefined }), /nodes that share a database need --redis/),
-  ]);
-  assert.deepEqual([maps, dictionary], [["maps"], ["dictionary"]]);
+  const [OLD, NEW] = [{ price: 1, wall: false, waves: false }, { price: 2, wall: true, waves: true }];
+  const cluster = await startCluster(t, postgres, 3, { game: realm({ files: { "resources.json": resources(1) } }), "start-map": "town" });
+  const solitary = serve({ game: realm(), database: cluster.database.url }).then((server) => server.stop(), (error) => error.message);
 
-  assert.equal(await old.stop(), 0);
-  await old.start({ game: walledIn });
-  await roundTrip(ada);
-  assert.deepEqual([ada.map.isBlocked(SPAWN.x + 1, 0), ada.self.y > 0, ada.inventory.size], [true, true, 1]);
+  // Each map goes to a node of its own, and has a player through every node.
+  const [players, homes] = [[], []];
+  for (const map of MAPS) {
+    for (const node of cluster.nodes) players.push(await play(t, cluster.firstThrough(node), { map }));
+    homes.push((await cluster.owner(map)).node);
+  }
+  assert.equal(new Set(homes).size, MAPS.length);
+  const [woodcutter] = players.splice(-1);
+  await take(woodcutter);
+  mill(t, players);
+
+  const replaced = new Set();
+  async function assertVersion(player) {
+    await roundTrip(player);
+    let [waves, heard] = [true, false];
+    const stop = player.on("event", ({ source, text }) => (heard ||= source === player.self.id && text.endsWith("waves")));
+    await insist(() => player.send("wave"), () => heard).catch((error) => {
+      assert.match(error.message, /the server has no input "wave"/);
+      waves = false;
+    });
+    stop();
+    const { node } = await cluster.owner(player.map.name);
+    assert.deepEqual({ price: player.resources.items[1].price, wall: player.map.isBlocked(0, 0), waves }, replaced.has(node) ? NEW : OLD, player.map.name);
+  }
+  async function replace(node) {
+    assert.equal(await node.stop(), 0);
+    await node.start(next);
+    replaced.add(node);
+    await Promise.all([woodcutter, ...players].map(assertVersion));
+  }
+  const [first, second, third] = homes;
+
+  // The town moves twice: to an old node, and from that to the new one.
+  await replace(first);
+  const { node: interim } = await cluster.owner("town");
+  await replace(interim);
+  const last = interim === second ? third : second;
+  assert.ok(replaced.has((await cluster.owner("town")).node));
+  for (const node of cluster.nodes) {
+    for (const map of ["town", "isle", "wood"]) {
+      const visitor = await play(t, node.url, { map });
+      assert.equal(visitor.map.name, map);
+      await assertVersion(visitor);
+      visitor.close();
+    }
+  }
+
+  // Through the old node alone: from the old wood to the new town, and on to the isle.
+  const traveller = await play(t, last.url, { map: "wood" });
+  for (const map of ["town", "isle"]) {
+    await travel(traveller);
+    assert.equal(traveller.map.name, map);
+    await assertVersion(traveller);
+  }
+  const image = await fetch(new URL(traveller.map.tilesets[0].image, last.url), { headers: { connection: "close" } });
+  assert.equal(await image.text(), IMAGE);
+
+  await replace(last);
+  assert.deepEqual([woodcutter.map.name, woodcutter.inventory.size], ["town", 1]);
+  assert.deepEqual([woodcutter, ...players].filter(({ closed }) => closed), []);
+  assert.match(await solitary, /nodes that share a database need --redis/);
+});
+
+test("a rule that never returns has its stack logged, and holds up neither its room nor a stop", async (t) => {
+  const cluster = await startCluster(t, postgres, 1, { binary: moreRules });
+  const [node] = cluster.nodes;
+  for (const map of MAPS) await play(t, node.url, { map });
+  const heir = await cluster.add();
+  const [inTown, inCave, inWood] = await Promise.all(MAPS.map((map) => play(t, heir.url, { map })));
+
+  inTown.send("hang");
+  await node.logged(/the room is stuck.*town#1.*main\.hang/);
+  await leaveMarks(inCave);
+  await node.says("200 ok", /opens again from its last save.*town#1/, { room_failures_total: 1 });
+  await roundTrip(inTown);
+
+  const before = scene(inCave);
+  inWood.send("hang");
+  await node.logged(/the room is stuck.*wood#1.*main\.hang/);
+  node.process.child.kill("SIGTERM");
+  await until(() => node.process.child.exitCode !== null);
+  await Promise.all([inTown, inCave, inWood].map(roundTrip));
+  assert.deepEqual([scene(inCave), inCave.drops, inWood.drops], [before, 0, 0]);
+  assert.doesNotMatch(heir.process.output.stderr, /lease has run out/);
 });
 
 test("a second process on the same --data is refused", async (t) => {
