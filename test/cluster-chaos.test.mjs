@@ -1,4 +1,4 @@
-// 100 bots trade coins and cross portals while nodes and services fail.
+// 100 bots trade coins and cross portals while nodes, services and the lines between them fail.
 // CHAOS_FAULTS is the number of faults. CHAOS_SEED picks them and the bots' choices, but not the timing.
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -9,7 +9,7 @@ import { startPostgres } from "./support/services.mjs";
 import { Trader } from "./support/trader.mjs";
 import { until } from "./support/wait.mjs";
 
-const FAULTS = Number(process.env.CHAOS_FAULTS ?? 6);
+const FAULTS = Number(process.env.CHAOS_FAULTS ?? 10);
 const SEED = Number(process.env.CHAOS_SEED ?? 1);
 const BOTS = 100;
 const CHECK_EVERY = 2; // faults
@@ -26,7 +26,7 @@ test(`${FAULTS} faults with seed ${SEED} lose no item, no character and no chang
   const random = seeded(SEED);
   const postgres = await startPostgres();
   t.after(() => postgres.stop());
-  const cluster = await startCluster(t, postgres, 3, { "room-size": 25 });
+  const cluster = await startCluster(t, postgres, 3, { "room-size": 25 }, { relayed: true });
   const { database, nodes, redis } = cluster;
 
   const evicted = (node) => until(async () => (await database.rows(`SELECT FROM nodes WHERE id = '${node.id}'`)).length === 0);
@@ -34,6 +34,13 @@ test(`${FAULTS} faults with seed ${SEED} lose no item, no character and no chang
     await service.stop();
     await sleep(random(2000));
     await service.start();
+  }
+  /** Silences some of a node's lines until it has found that out, and a while longer. */
+  async function partition(node, ...names) {
+    for (const name of names) node.lines[name].silence();
+    await until(async () => (await node.metric("cut_off")) === 1);
+    await sleep(random(1500));
+    for (const name of names) node.lines[name].heal();
   }
   const faults = {
     async kill(node) {
@@ -56,6 +63,14 @@ test(`${FAULTS} faults with seed ${SEED} lose no item, no character and no chang
       await evicted(node);
       await sleep(random(2000));
       node.thaw();
+    },
+    "partition from PostgreSQL": (node) => partition(node, "database"),
+    "partition from Redis": (node) => partition(node, "redis"),
+    "partition from both": (node) => partition(node, "database", "redis"),
+    async delay({ lines }) {
+      for (const line of Object.values(lines)) line.delay = 20 + random(200);
+      await sleep(2000 + random(1000));
+      for (const line of Object.values(lines)) line.delay = 0;
     },
     "restart of Redis": () => restart(redis),
     "restart of PostgreSQL": () => restart(postgres),
