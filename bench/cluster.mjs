@@ -1,26 +1,31 @@
 // Measures a cluster on loopback, and prints the tables of docs/cluster.md. It needs Linux, PostgreSQL and Redis.
 //
-//   node bench/cluster.mjs [runs]
+//   node bench/cluster.mjs [runs] [stops] [outages] [receipts] [cost]
+//
+// With no part named, it measures all four.
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** @import { Client } from "../client/types.js" */
 /** @typedef {{ after(cleanup: () => unknown): void }} Scope */
 /** @typedef {Record<string, number>} Figures */
+/** @typedef {Record<string, number | number[]>} Samples */
 
 /** The tests' helpers have no types. @type {(name: string) => Promise<any>} */
 const support = (name) => import(`../test/support/${name}.mjs`);
 const { startCluster } = await support("cluster");
-const { give, play, roundTrip, take } = await support("realm");
+const { give, mill, play, roundTrip, take } = await support("realm");
 const { execute, startPostgres, tool } = await support("services");
 const { build, start } = await support("tilewire");
 const { until } = await support("wait");
 
 const RUNS = Number(process.argv[2] ?? 5);
-const CROWD = 100; // in a room that fails over
+const PARTS = process.argv.slice(3);
+const CROWD = 100; // in a room whose pauses are measured
 const BOTS = 300; // in a room whose cost is measured
 const SECONDS = 10;
 const LEASE = 4000;
+const DISTANCE = 30; // to a far PostgreSQL, in ms each way
 
 const binary = (process.env.TILEWIRE_BINARY ??= build("./cmd/tilewire"));
 const postgres = await startPostgres({ args: [] }); // it flushes, as in production
@@ -28,7 +33,7 @@ const postgres = await startPostgres({ args: [] }); // it flushes, as in product
 /** @param {number[]} values */
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-/** Runs a measurement on fresh nodes each time. @param {(scope: Scope) => Promise<Figures>} measure */
+/** Runs a measurement on fresh nodes each time. @param {(scope: Scope) => Promise<Samples>} measure */
 async function repeat(measure) {
   /** @type {Record<string, number[]>} */
   const all = {};
@@ -36,7 +41,7 @@ async function repeat(measure) {
     /** @type {(() => unknown)[]} */
     const cleanups = [];
     try {
-      for (const [name, value] of Object.entries(await measure({ after: (cleanup) => cleanups.push(cleanup) }))) (all[name] ??= []).push(value);
+      for (const [name, values] of Object.entries(await measure({ after: (cleanup) => cleanups.push(cleanup) }))) all[name] = (all[name] ?? []).concat(values);
     } finally {
       for (const cleanup of cleanups.reverse()) await cleanup();
     }
@@ -66,20 +71,24 @@ async function timed(act) {
   return performance.now() - began;
 }
 
-/** @param {Scope} scope @returns {Promise<Figures>} */
-async function recoveries(scope) {
-  const cluster = await startCluster(scope, postgres, 3, { "room-size": 2 * CROWD });
+/** Starts three nodes, with a crowd in the town that is spread over them. @param {Scope} scope */
+async function startTown(scope, { relayed = false } = {}) {
+  const cluster = await startCluster(scope, postgres, 3, { "room-size": 2 * CROWD }, { relayed });
   const anyNode = cluster.roundRobin();
-  await Promise.all(Array.from({ length: CROWD }, () => play(scope, anyNode)));
+  const crowd = await Promise.all(Array.from({ length: CROWD }, () => play(scope, anyNode)));
   /** Puts a player on the room's node, and one on another. */
   async function pair() {
-    await sleep(LEASE + 1000 + Math.random() * 500); // a node evicts only when it has been up for a lease
     const { node, others } = await cluster.owner("town");
-    let first = node.url;
-    const near = await play(scope, () => first || anyNode());
-    first = "";
-    return { node, near, far: await play(scope, others[0].url) };
+    const [near, far] = [await play(scope, cluster.firstThrough(node)), await play(scope, others[0].url)];
+    await sleep(1000 + Math.random() * 500); // so that what follows falls anywhere between two renewals
+    return { node, near, far };
   }
+  return { cluster, crowd, pair };
+}
+
+/** @param {Scope} scope @returns {Promise<Samples>} */
+async function stops(scope) {
+  const { pair } = await startTown(scope);
   /** @param {string} signal */
   async function silences(signal) {
     const { node, near, far } = await pair();
@@ -91,12 +100,22 @@ async function recoveries(scope) {
   }
   const [stopFar, stopNear] = await silences("SIGTERM");
   const [killFar, killNear] = await silences("SIGKILL");
+  return {
+    "SIGTERM: the pause of a player on another node": stopFar,
+    "SIGTERM: until the node's own player plays again": stopNear,
+    "`kill -9`: the pause of a player on another node": killFar,
+    "`kill -9`: until the node's own player plays again": killNear,
+  };
+}
 
+/** @param {Scope} scope @returns {Promise<Samples>} */
+async function outages(scope) {
+  const { cluster, pair } = await startTown(scope);
   const { far } = await pair();
   let oldest = 0;
   for (const end = Date.now() + SECONDS * 1000; Date.now() < end; await sleep(50)) {
     const [{ micros }] = await cluster.database.rows("SELECT checkpoint::json->'time' AS micros FROM rooms");
-    oldest = Math.max(oldest, Date.now() - micros / 1000);
+    if (micros) oldest = Math.max(oldest, Date.now() - micros / 1000); // a new room has none
   }
   await take(far);
   /** @param {any} service @param {() => Promise<unknown>} works */
@@ -107,14 +126,27 @@ async function recoveries(scope) {
     return timed(works);
   }
   return {
-    "SIGTERM: the pause of a player on another node": stopFar,
-    "SIGTERM: until the node's own player plays again": stopNear,
-    "`kill -9`: the pause of a player on another node": killFar,
-    "`kill -9`: until the node's own player plays again": killNear,
     "The greatest age of a stored checkpoint": oldest,
     "Redis is back: until a relayed player plays again": await outage(cluster.redis, () => listen(far)()),
     "PostgreSQL is back: until an item is dropped": await outage(postgres, () => give(far)),
   };
+}
+
+/** A player on another node than its room drops a coin and picks it up, for several checkpoints. @param {Scope} scope @returns {Promise<Samples>} */
+async function receipts(scope) {
+  const { cluster, crowd, pair } = await startTown(scope, { relayed: true });
+  for (const { lines } of cluster.nodes) lines.database.delay = DISTANCE;
+  mill(scope, crowd);
+  const { far } = await pair();
+  await take(far);
+  const times = [];
+  for (const end = Date.now() + SECONDS * 1000; Date.now() < end; ) {
+    for (const act of [() => give(far), () => take(far, far.self)]) {
+      await sleep(Math.random() * 50);
+      times.push(await timed(act));
+    }
+  }
+  return { [`An item's receipt, with PostgreSQL ${DISTANCE} ms away and ${CROWD} players walking`]: times };
 }
 
 /** The microseconds of CPU that a process has used. @param {number} pid */
@@ -162,14 +194,31 @@ async function cost(scope, relayed) {
   };
 }
 
-try {
-  console.log("| Event | Median | Longest |\n|---|---|---|");
-  for (const [name, times] of Object.entries(await repeat(recoveries))) {
-    console.log(`| ${name} | ${(median(times) / 1000).toFixed(2)} s | ${(Math.max(...times) / 1000).toFixed(2)} s |`);
+/** @param {((scope: Scope) => Promise<Samples>)[]} measures */
+async function printTimes(measures) {
+  if (measures.length > 0) console.log("| Event | Median | Longest |\n|---|---|---|");
+  for (const measure of measures) {
+    for (const [name, times] of Object.entries(await repeat(measure))) {
+      console.log(`| ${name} | ${(median(times) / 1000).toFixed(2)} s | ${(Math.max(...times) / 1000).toFixed(2)} s |`);
+    }
   }
+}
+
+async function printCost() {
   const [local, relayed] = [await repeat((scope) => cost(scope, false)), await repeat((scope) => cost(scope, true))];
   console.log("\n| | Local | Relayed |\n|---|---|---|");
   for (const name of Object.keys(local)) console.log(`| ${name} | ${median(local[name]).toFixed(0)} | ${median(relayed[name]).toFixed(0)} |`);
+}
+
+/** @param {{ name: string }} part */
+const isWanted = ({ name }) => PARTS.length === 0 || PARTS.includes(name);
+
+try {
+  if (!(RUNS >= 1) || !PARTS.every((name) => name in { stops, outages, receipts, cost })) {
+    throw new Error("usage: node bench/cluster.mjs [runs] [stops] [outages] [receipts] [cost]");
+  }
+  await printTimes([stops, outages, receipts].filter(isWanted));
+  if (isWanted(cost)) await printCost();
 } finally {
   await postgres.stop();
 }
