@@ -12,7 +12,9 @@ import (
 func expectDrained(t *testing.T, q *link.Queue, want ...string) {
 	t.Helper()
 	var got []string
-	q.Drain(func(in link.Input) { got = append(got, fmt.Sprintf("%d:%d:%s", in.Sequence, len(in.Value), in.Refusal)) })
+	q.Drain(func(in link.Input) {
+		got = append(got, fmt.Sprintf("%d:%d:%s", in.Sequence, len(in.Value), in.Refusal))
+	})
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
