@@ -17,6 +17,12 @@ linters:
           files: ["$all", "!**/internal/broker/**"]
           deny:
             - { pkg: github.com/redis, desc: only internal/broker imports the Redis client }
+        sql:
+          files: ["$all", "!**/internal/storage/sqlstore/**", "!$test"]
+          deny:
+            - { pkg: database/sql, desc: only sqlstore speaks SQL }
+            - { pkg: github.com/jackc, desc: only sqlstore speaks SQL }
+            - { pkg: modernc.org/sqlite, desc: only sqlstore speaks SQL }
         server:
           list-mode: lax
           files: ["**/server/**", "!**/examples/**"]
@@ -43,11 +49,92 @@ linters:
           deny:
             - { pkg: github.com/tilewire/tilewire, desc: assets only makes what world takes }
             - { pkg: net, desc: assets knows nothing of the network }
+        # The runtime, from the top down. A $ leaves out the packages below the one that it ends.
         rooms:
-          files: ["**/rooms/**", "!$test"]
+          list-mode: lax
+          files: ["**/rooms/*.go", "!$test"]
+          allow:
+            - github.com/tilewire/tilewire/internal/hub$
+            - github.com/tilewire/tilewire/internal/inspect$
+            - github.com/tilewire/tilewire/internal/tileroom$
+            - github.com/tilewire/tilewire/server$
+            - github.com/tilewire/tilewire/world$
           deny:
-            - { pkg: database/sql, desc: rooms reaches the database through an interface }
-            - { pkg: github.com/redis, desc: rooms reaches other nodes through an interface }
+            - { pkg: github.com/tilewire/tilewire, desc: "rooms only puts the tile world on a hub" }
+        tileroom:
+          list-mode: lax
+          files: ["**/internal/tileroom/*.go", "!$test"]
+          allow:
+            - github.com/tilewire/tilewire/internal/builtin$
+            - github.com/tilewire/tilewire/internal/gateway$
+            - github.com/tilewire/tilewire/internal/inspect$
+            - github.com/tilewire/tilewire/internal/link$
+            - github.com/tilewire/tilewire/internal/runner$
+            - github.com/tilewire/tilewire/internal/storage$
+            - github.com/tilewire/tilewire/packets$
+            - github.com/tilewire/tilewire/world$
+          deny:
+            - { pkg: github.com/tilewire/tilewire, desc: "a room type knows nothing of leases, nodes or sockets" }
+        hub:
+          list-mode: lax
+          files: ["**/internal/hub/*.go", "!$test"]
+          allow:
+            - github.com/tilewire/tilewire/internal/clock$
+            - github.com/tilewire/tilewire/internal/cluster$
+            - github.com/tilewire/tilewire/internal/gateway$
+            - github.com/tilewire/tilewire/internal/inspect$
+            - github.com/tilewire/tilewire/internal/link$
+            - github.com/tilewire/tilewire/internal/mesh$
+            - github.com/tilewire/tilewire/internal/runner$
+            - github.com/tilewire/tilewire/internal/storage$
+          deny:
+            - { pkg: github.com/tilewire/tilewire, desc: "the hub knows no game, and reaches SQL and Redis through interfaces" }
+        gateway:
+          list-mode: lax
+          files: ["**/internal/gateway/*.go", "!$test"]
+          allow:
+            - github.com/tilewire/tilewire/internal/clock$
+            - github.com/tilewire/tilewire/internal/inspect$
+            - github.com/tilewire/tilewire/internal/link$
+            - github.com/tilewire/tilewire/internal/storage$
+            - github.com/tilewire/tilewire/server$
+          deny:
+            - { pkg: github.com/tilewire/tilewire, desc: "the gateway knows no game, and reaches rooms through links" }
+        runner-and-mesh:
+          list-mode: lax
+          files: ["**/internal/runner/*.go", "**/internal/mesh/*.go", "!$test"]
+          allow:
+            - github.com/tilewire/tilewire/internal/clock$
+            - github.com/tilewire/tilewire/internal/inspect$
+            - github.com/tilewire/tilewire/internal/link$
+            - github.com/tilewire/tilewire/internal/storage$
+          deny:
+            - { pkg: github.com/tilewire/tilewire, desc: "the runner and the mesh know nothing of tiles, sockets or each other" }
+            - { pkg: net, desc: the runner and the mesh know nothing of the network }
+        cluster:
+          list-mode: lax
+          files: ["**/internal/cluster/*.go", "!$test"]
+          allow: [github.com/tilewire/tilewire/internal/clock$, github.com/tilewire/tilewire/internal/storage$]
+          deny:
+            - { pkg: github.com/tilewire/tilewire, desc: "the cluster knows nodes, and nothing of rooms or games" }
+        redisbus:
+          list-mode: lax
+          files: ["**/internal/redisbus/*.go", "**/internal/broker/*.go", "!$test"]
+          allow: [github.com/tilewire/tilewire/internal/broker$]
+          deny:
+            - { pkg: github.com/tilewire/tilewire, desc: "the bus and the broker carry bytes, whatever they mean" }
+        vocabulary:
+          list-mode: lax
+          files: ["**/internal/link/*.go", "**/internal/inspect/*.go", "**/internal/storage/*.go", "**/internal/clock/*.go", "!$test"]
+          allow: [github.com/tilewire/tilewire/internal/clock$, github.com/tilewire/tilewire/internal/storage$]
+          deny:
+            - { pkg: github.com/tilewire/tilewire, desc: "what all parts share depends on none of them" }
+        stores:
+          list-mode: lax
+          files: ["**/internal/storage/*/*.go", "!$test"]
+          allow: [github.com/tilewire/tilewire/internal/storage$]
+          deny:
+            - { pkg: github.com/tilewire/tilewire, desc: "a store knows only its contract" }
   exclusions:
     presets: [std-error-handling]
     paths: [node_modules]
