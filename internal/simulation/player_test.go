@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/tilewire/tilewire/internal/storage"
 )
 
 // concurrentLogins is how close two logins must be for either to count as the newer.
@@ -21,6 +23,7 @@ type player struct {
 	token      string
 	name       string // that its character was made with
 	logins     []*login
+	lastRoom   storage.RoomID
 	tabs       int // that it has opened
 	openTabs   int
 	progressAt [progressKinds]time.Time
@@ -123,6 +126,12 @@ func (p *player) connectedTo() *process {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.logins[len(p.logins)-1].process
+}
+
+func (p *player) room() storage.RoomID {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.lastRoom
 }
 
 func (p *player) made(kind progress) { p.locked(func() { p.progressAt[kind] = time.Now() }) }

@@ -31,6 +31,7 @@ type mood int32
 const (
 	roaming mood = iota // they trade items, take portals and reconnect
 	probing             // they stay, and try each kind of input in turn
+	walking
 	resting
 )
 

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -137,9 +138,9 @@ func (v *visit) enter(text string) {
 	if v.origin.Room == last.Room && v.origin.Epoch < last.Epoch {
 		v.sim.audit.fail(oneEpoch, "player %d is shown %v after %v", v.number, v.origin, last)
 	}
-	if v.mirror.MapInits == 0 {
-		v.locked(func() { v.login.joined = time.Now() })
-	}
+	v.locked(func() {
+		v.login.joined, v.lastRoom = cmp.Or(v.login.joined, time.Now()), v.origin.Room
+	})
 }
 
 func (v *visit) hearFarewell() {
@@ -183,15 +184,17 @@ func (v *visit) ground() map[int]int {
 }
 
 func (v *visit) pause() time.Duration {
-	if v.sim.mood() == roaming {
-		return v.dice.between(200*time.Millisecond, 600*time.Millisecond)
+	if v.sim.mood() == probing {
+		return 3 * time.Second / tickRate / 2 // so that a drop cannot hide the gain before it
 	}
-	return 100 * time.Millisecond
+	return v.dice.between(200*time.Millisecond, 600*time.Millisecond)
 }
 
 func (v *visit) act() {
 	switch v.sim.mood() {
 	case resting:
+	case walking:
+		v.walk()
 	case probing:
 		[]func(){v.walk, v.mint, v.drop}[v.sequence%3]()
 	case roaming:
