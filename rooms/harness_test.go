@@ -128,11 +128,19 @@ func (g *gate) awaitCaller(t *testing.T) {
 	eventually(t, "a call at the gate", func() bool { return g.waiting.Load() > 0 })
 }
 
-// gatedStore can be made slow, or to fail its saves.
+// gatedStore can be made slow, or to fail its saves and logins.
 type gatedStore struct {
 	storage.Store
 	seat, enter, save gate
 	failing           atomic.Bool
+	loginFailure      atomic.Pointer[error]
+}
+
+func (s *gatedStore) Login(ctx context.Context, identity string) (storage.Login, error) {
+	if failure := s.loginFailure.Load(); failure != nil {
+		return storage.Login{}, *failure
+	}
+	return s.Store.Login(ctx, identity)
 }
 
 func (s *gatedStore) Seat(ctx context.Context, a storage.Arrival) (storage.Seat, error) {

@@ -14,9 +14,11 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+	"go.uber.org/zap"
 
 	"github.com/tilewire/tilewire/internal/bot"
 	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/world"
 )
 
@@ -255,5 +257,22 @@ func TestAClientThatNeverJoinsIsClosed(t *testing.T) {
 	defer idle.Close()
 	if _, err := idle.Next(); err == nil || g.counts.events[inspect.JoinTimedOut].Load() != 1 {
 		t.Errorf("it got %v, with %d counted", err, g.counts.events[inspect.JoinTimedOut].Load())
+	}
+}
+
+func TestALoginThatTheStoreFailsIsRefusedAndLogged(t *testing.T) {
+	g := startGame(t, nil)
+	token := g.join().Token
+	for refusal, cause := range map[string]error{
+		"unavailable": errors.New("permission denied for sequence logins"),
+		"broken":      &storage.RowError{Row: "characters id=7", Character: 7, Err: errors.New("not an integer")},
+	} {
+		g.store.loginFailure.Store(&cause)
+		if _, err := g.tryJoin("token", token); err == nil || !strings.Contains(err.Error(), refusal) {
+			t.Errorf("got %v, want %s", err, refusal)
+		}
+		if g.logs.FilterField(zap.Error(cause)).Len() != 1 {
+			t.Errorf("the log lacks %q", cause)
+		}
 	}
 }

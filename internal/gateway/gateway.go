@@ -13,6 +13,7 @@ import (
 
 	"go.uber.org/zap"
 	"golang.org/x/sync/singleflight"
+	"golang.org/x/time/rate"
 
 	"github.com/tilewire/tilewire/internal/clock"
 	"github.com/tilewire/tilewire/internal/inspect"
@@ -78,6 +79,7 @@ type Gateway struct {
 	seeking   sync.WaitGroup
 	assigning singleflight.Group // by room, so that a room's move costs one call and not one for each player
 	protocols protocols
+	refusals  rate.Sometimes // an outage refuses every client, again and again
 
 	mu       sync.Mutex
 	sessions map[*session]struct{} // those that have asked to join
@@ -85,7 +87,7 @@ type Gateway struct {
 
 // New returns a gateway, which Close ends.
 func New(config Config) *Gateway {
-	g := &Gateway{config: config, sessions: map[*session]struct{}{}}
+	g := &Gateway{config: config, refusals: rate.Sometimes{Interval: 10 * time.Second}, sessions: map[*session]struct{}{}}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
 	return g
 }
@@ -98,8 +100,7 @@ func (g *Gateway) Accept(ctx context.Context, conn Conn) error {
 	}
 	protocol, err := g.protocolFor(ctx, who)
 	if err != nil {
-		g.config.Log.Debug("a client's room was not found", zap.Error(err))
-		return errUnavailable
+		return g.refusal(err)
 	}
 	s := &session{gateway: g, conn: conn, protocol: protocol, visitor: who}
 	s.listen()

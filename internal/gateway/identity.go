@@ -13,6 +13,8 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/link"
 	"github.com/tilewire/tilewire/internal/storage"
 )
 
@@ -28,6 +30,7 @@ var (
 	errBadToken    = errors.New("bad token")
 	errNoGuests    = errors.New("guests are not allowed")
 	errUnavailable = errors.New("unavailable")
+	errBroken      = errors.New(string(link.Broken))
 )
 
 // visitor is who a connection is.
@@ -50,7 +53,7 @@ func (g *Gateway) identify(ctx context.Context, conn Conn) (v visitor, err error
 		return offer, found
 	})
 	if failure != nil {
-		return v, errUnavailable
+		return v, g.refusal(failure)
 	} else if err != nil {
 		return v, err
 	}
@@ -75,7 +78,7 @@ func (g *Gateway) identify(ctx context.Context, conn Conn) (v visitor, err error
 	login, err := g.config.Store.Login(ctx, v.arrival.Identity)
 	switch isNew := login.Latest == 0; {
 	case err != nil:
-		return v, errUnavailable
+		return v, g.refusal(err)
 	case isNew && hello.Refusal != nil:
 		return v, hello.Refusal
 	case isNew && isGuest:
@@ -87,6 +90,27 @@ func (g *Gateway) identify(ctx context.Context, conn Conn) (v visitor, err error
 		v.arrival.Login, v.late = login.Latest, login.Number
 	}
 	return v, nil
+}
+
+// refusal logs why the store or another node has failed a client, and returns its connect error.
+func (g *Gateway) refusal(cause error) error {
+	if g.reportDamage(cause) {
+		return errBroken
+	}
+	if !errors.Is(cause, context.Canceled) { // the client has gone
+		g.refusals.Do(func() { g.config.Log.Warn("clients are refused as unavailable", zap.Error(cause)) })
+	}
+	return errUnavailable
+}
+
+// reportDamage tells whether an error is the fault of a character's rows, and if so logs it.
+func (g *Gateway) reportDamage(err error) bool {
+	row, isDamaged := errors.AsType[*storage.RowError](err)
+	if isDamaged {
+		g.config.Monitor.Count(inspect.CharacterRefused)
+		g.config.Log.Error("a character is refused until its rows are mended", zap.Int64("character", row.Character), zap.Error(err))
+	}
+	return isDamaged
 }
 
 func (g *Gateway) account(ctx context.Context, token string) (identity string, err error) {

@@ -6,7 +6,6 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/link"
 	"github.com/tilewire/tilewire/internal/storage"
 )
@@ -100,14 +99,11 @@ func (s *session) seek(arrival storage.Arrival, seat storage.Seat) {
 func (s *session) settle(seat storage.Seat, err error) *link.Link {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	row, isDamaged := errors.AsType[*storage.RowError](err)
 	switch {
 	case s.gateway.ctx.Err() != nil, s.ending != link.Open && (err != nil || seat.Character == 0):
 	case errors.Is(err, storage.ErrReplaced):
 		s.sendAway(link.Replaced)
-	case isDamaged:
-		s.gateway.config.Monitor.Count(inspect.CharacterRefused)
-		s.gateway.config.Log.Error("a character is refused until its rows are mended", zap.Int64("character", row.Character), zap.Error(err))
+	case s.gateway.reportDamage(err):
 		s.sendAway(link.Broken)
 	case err != nil: // no node can take its room, or this one is not in the cluster just now
 		s.dismissed(link.Unseated)
