@@ -59,7 +59,8 @@ func addRules(r *world.Rules) {
 
 func regainMana(w *world.World) {
 	for player := range w.Entities(world.TypePlayer) {
-		if !w.Now().Before(manaAt.Get(player)) {
+		// A much longer wait than was ever set means that the clock has been corrected.
+		if wait := manaAt.Get(player).Sub(w.Now()); wait <= 0 || wait > time.Minute {
 			mana.Set(player, min(fullMana, mana.Get(player)+1))
 			manaAt.Set(player, w.Now().Add(time.Second))
 		}
