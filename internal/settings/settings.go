@@ -102,7 +102,7 @@ func (s *Serve) Conflicts() error {
 		"--database must be a postgres:// URL; without it, SQLite is kept in --data")
 	need(s.Redis == "" || s.Database != "", "--redis needs --database, since nodes cannot share SQLite")
 	need(s.Redis == "" || s.TLSCert == "", "--tls-cert does not go with --redis: in a cluster, the proxy serves TLS")
-	need(s.Redis == "" || !s.Watch, "--watch does not go with --redis: the nodes of a cluster must all have the same maps")
+	need(s.Redis == "" || !s.Watch, "--watch does not go with --redis: a cluster takes new maps by a rolling restart")
 	need(s.Game != "" || !s.Watch, "--watch needs --game, since the built-in game is no folder on disk")
 	need((s.TLSCert == "") == (s.TLSKey == ""), "--tls-cert and --tls-key go together")
 	need(strings.HasPrefix(s.Path, "/"), "--path must start with a slash")
