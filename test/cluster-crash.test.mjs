@@ -45,7 +45,7 @@ test("a short freeze loses nothing, and a node frozen past its lease cannot writ
 
   node.freeze();
   near.pickUp(coinAt(near, FIRST_COIN).id);
-  await sleep(500);
+  await sleep(1500); // longer than a node is waited for once its connections have closed
   node.thaw();
   await until(() => near.inventory.size === 1 && !coinAt(far, FIRST_COIN));
   assert.deepEqual(await cluster.owner("town"), { node, epoch, others: [heir] });
