@@ -8,8 +8,6 @@ import (
 	"context"
 	"fmt"
 
-	"go.uber.org/zap"
-
 	"github.com/tilewire/tilewire/internal/hub"
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/tileroom"
@@ -38,9 +36,7 @@ func New(io *server.Server, config hub.Config) (*Hub, error) {
 // SetMaps replaces or adds maps. The rooms of a replaced one reopen on it, with all that is in them.
 func (h *Hub) SetMaps(changed map[string]*world.Map) {
 	h.tiles.SetMaps(changed)
-	if err := h.config.Member.Offer(context.Background(), h.tiles.Offers()); err != nil {
-		h.config.Log.Error("the database has not taken the list of maps, so an added one cannot be entered yet", zap.Error(err))
-	}
+	h.config.Member.Offer(h.tiles.Offers())
 }
 
 // Ask puts an operator's question to a node, which may be this one.

@@ -45,6 +45,16 @@ async function open(t, release, flags, stored) {
   return { server, players, enter, look: () => Promise.all(players.map((player) => player.look())) };
 }
 
+test("a start that is refused for a setting leaves a release's database as it is", async () => {
+  const stored = Object.keys(JSON.parse(readFileSync(releases[0].path("players.json"), "utf8"))).find((name) => !name.endsWith(".sql"));
+  const { data } = await restore(releases[0].path(stored));
+  const before = readFileSync(`${data}/tilewire.db`);
+  for (const flag of ["--jwt-key=short", "--start-map=nowhere", "--origins=what"]) {
+    assert.throws(() => execFileSync(binary, ["serve", "--listen=127.0.0.1:0", "--data", data, flag], { stdio: "pipe", env: {} }), { status: 1 });
+  }
+  assert.ok(before.equals(readFileSync(`${data}/tilewire.db`)));
+});
+
 for (const release of releases) {
   for (const [name, stored] of Object.entries(JSON.parse(readFileSync(release.path("players.json"), "utf8")))) {
     test(`${name} of ${release.name} opens whole, and takes new saves`, async (t) => {

@@ -1,4 +1,4 @@
-// Package broker is the one link to Redis Pub/Sub: a single server, Sentinel or
+// Package broker is the one client of Redis Pub/Sub: a single server, Sentinel or
 // Redis Cluster. No message is sent twice. They arrive in the order of their
 // sender, except that one whose publishing has failed may still arrive after later ones.
 package broker

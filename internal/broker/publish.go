@@ -15,7 +15,7 @@ const (
 
 var (
 	errFull   = errors.New("too many messages wait for Redis")
-	errClosed = errors.New("the link to Redis is closed")
+	errClosed = errors.New("the connection to Redis is closed")
 )
 
 // A queue is what waits for one server. Each has its own goroutine, so a silent shard holds up no other.

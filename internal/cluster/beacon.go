@@ -28,6 +28,7 @@ type beacons struct {
 	echoedAt    time.Time // when the latest of its own that came back was sent
 	unechoed    int       // how many it has sent since one came back
 	aloneBeats  int       // renewals in a row at which it was unreachable and another node was not
+	outnumbered bool      // see compareBuses
 	heard       map[string]word
 	failureTold bool
 }
@@ -38,7 +39,8 @@ type word struct {
 	outage bool
 }
 
-func (b *beacons) reachable() bool { return b.unechoed <= deafAfter }
+func (b *beacons) echoes() bool    { return b.unechoed <= deafAfter }
+func (b *beacons) reachable() bool { return b.echoes() && !b.outnumbered }
 
 func (b *beacons) compareReach(otherIsReachable bool) {
 	if b.aloneBeats++; b.reachable() || !otherIsReachable {
@@ -104,6 +106,8 @@ func (m *Member) reportBus() {
 	failing := !m.beacons.reachable()
 	switch {
 	case failing == m.beacons.failureTold:
+	case m.beacons.outnumbered:
+		m.config.Log.Error("this node cannot reach the others", zap.Error(errOutnumbered))
 	case failing:
 		m.config.Log.Error("Redis is failing; players whose rooms are on other nodes wait for it", zap.Error(m.config.Bus.Failure()))
 	default:

@@ -14,10 +14,11 @@ type observer map[string]*observation
 
 type observation struct {
 	storage.Node
-	stampSeenAt  time.Time
-	still        time.Duration // for how long its stamp is known not to have changed
-	unheardSince time.Time     // zero while it listens to the bus
-	evicting     bool          // this node has tried to evict it with this stamp
+	stampSeenAt   time.Time
+	still         time.Duration // for how long its stamp is known not to have changed
+	unheardSince  time.Time     // zero while it listens to the bus
+	renewalsApart int           // see compareBuses
+	evicting      bool          // this node has tried to evict it with this stamp
 }
 
 // observe takes in a roster that was read after sent.

@@ -44,7 +44,7 @@ func (l *lease) sure() bool {
 	return time.Now().Before(l.sureUntil) && time.Since(l.vouchedAt) < trustFor
 }
 
-// databaseWorks is true for as long as this node could come to evict another without first waiting out an interruption.
+// databaseWorks reports whether the latest renewal succeeded, and is recent.
 func (l *lease) databaseWorks() bool { return !l.failing && time.Since(l.answeredAt) < interruption }
 
 // mayEvict is false for a whole period after an interruption, in which the others get their chance to renew.

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -49,7 +50,7 @@ type Bus interface {
 // Config is what a Member is made of.
 type Config struct {
 	Profile storage.Profile
-	// Exclusive says that a file lock keeps all others from the database, so there is no lease to renew.
+	// Exclusive says that a file lock keeps all others from the database, so no node can evict this one.
 	Exclusive bool
 
 	Store   storage.Store
@@ -66,9 +67,10 @@ type Config struct {
 
 // Member is one node's place in the cluster. It is safe for concurrent use.
 type Member struct {
-	config  Config
-	changed chan struct{}
-	lookup  singleflight.Group
+	config         Config
+	changed        chan struct{}
+	lookup         singleflight.Group
+	offersUnstored atomic.Bool
 
 	mu       sync.Mutex
 	profile  storage.Profile
@@ -120,17 +122,19 @@ func explainNotAlone(err error) error {
 // Run keeps the lease until ctx ends. If the node finds that it was evicted, Run
 // calls loseRooms, which must stop them all, before the node joins again.
 func (m *Member) Run(ctx context.Context, loseRooms func()) {
-	if m.config.Exclusive {
+	if m.config.Exclusive { // then a renewal only shows that a failing database works again
+		m.config.Clock.Every(ctx, time.Second, func() {
+			if m.config.Retrier.Failing() || m.offersUnstored.Load() {
+				m.keepRenewing(ctx, loseRooms)
+			}
+		})
 		return
 	}
 	var loops sync.WaitGroup
 	every := func(do func()) { loops.Go(func() { m.config.Clock.Every(ctx, beat, do) }) }
 	lapsed := make(chan []storage.Node, 1)
 	every(func() {
-		err := m.config.Retrier.Do(ctx, "renew the lease", func() error { return m.renew(ctx, loseRooms) })
-		if errors.Is(err, storage.ErrNotAlone) {
-			m.config.Stop(explainNotAlone(err))
-		}
+		m.keepRenewing(ctx, loseRooms)
 		m.passOn(lapsed)
 	})
 	loops.Go(func() { m.evict(ctx, lapsed) }) // apart, since an eviction may wait for a frozen node's locks
@@ -141,21 +145,37 @@ func (m *Member) Run(ctx context.Context, loseRooms func()) {
 	loops.Wait()
 }
 
+// keepRenewing returns when one renewal has succeeded.
+func (m *Member) keepRenewing(ctx context.Context, loseRooms func()) {
+	err := m.config.Retrier.Do(ctx, "renew the lease", func() error {
+		err := m.renew(ctx, loseRooms)
+		if _, refused := errors.AsType[*storage.RowError](err); refused {
+			return errors.New(err.Error()) // no longer final: without this row, the whole node fails
+		}
+		return err
+	})
+	if errors.Is(err, storage.ErrNotAlone) {
+		m.config.Stop(explainNotAlone(err))
+	}
+}
+
 func (m *Member) renew(ctx context.Context, loseRooms func()) error {
 	ctx, cancel := context.WithTimeout(ctx, interruption)
 	defer cancel()
 	m.mu.Lock()
-	profile, status := m.profile, storage.Status{Draining: m.draining, Reachable: m.beacons.reachable()}
+	status := storage.Status{Draining: m.draining, Reachable: m.beacons.reachable()}
 	m.mu.Unlock()
 
 	sent := time.Now()
 	roster, err := m.config.Store.Renew(ctx, status)
 	if errors.Is(err, storage.ErrEvicted) {
 		loseRooms()
-		if err = m.config.Store.Register(ctx, profile); err == nil {
+		if err = m.register(ctx); err == nil {
 			m.config.Log.Warn("this node's lease had run out, and its rooms went to others; it has joined again")
 			roster, err = m.config.Store.Renew(ctx, status)
 		}
+	} else if err == nil && m.offersUnstored.Load() {
+		err = m.register(ctx)
 	}
 
 	m.mu.Lock()
@@ -167,6 +187,7 @@ func (m *Member) renew(ctx context.Context, loseRooms func()) error {
 	m.lease.renewed(sent)
 	m.setRoster(roster)
 	m.others.observe(m.config.Store.Node(), roster.Nodes, sent)
+	m.compareBuses()
 	m.beacons.compareReach(m.others.anyReachable())
 	if m.find(m.config.Store.Node()).Draining && !m.draining {
 		m.config.Stop(ErrDrained)
@@ -219,13 +240,23 @@ func (m *Member) find(id string) storage.Node {
 	return storage.Node{}
 }
 
-// Offer replaces the names whose rooms this node can run.
-func (m *Member) Offer(ctx context.Context, offers []storage.Offer) error {
+// Offer replaces the names whose rooms this node can run. If the database does not take that now, a renewal says it again.
+func (m *Member) Offer(offers []storage.Offer) {
 	m.mu.Lock()
 	m.profile.Offers = offers
+	m.mu.Unlock()
+	ctx, cancel := context.WithTimeout(context.Background(), interruption)
+	defer cancel()
+	_ = m.register(ctx) // the renewals log an outage
+}
+
+func (m *Member) register(ctx context.Context) error {
+	m.mu.Lock()
 	profile := m.profile
 	m.mu.Unlock()
-	return m.config.Store.Register(ctx, profile)
+	err := m.config.Store.Register(ctx, profile)
+	m.offersUnstored.Store(err != nil)
+	return err
 }
 
 // Drain stops new rooms from coming to this node. If the database does not take that now, the next renewal says it again.

@@ -79,7 +79,8 @@ type Gateway struct {
 	seeking   sync.WaitGroup
 	assigning singleflight.Group // by room, so that a room's move costs one call and not one for each player
 	protocols protocols
-	refusals  rate.Sometimes // an outage refuses every client, again and again
+
+	refusals, complaints rate.Sometimes // in an outage, every client has them again and again
 
 	mu       sync.Mutex
 	sessions map[*session]struct{} // those that have asked to join
@@ -87,7 +88,8 @@ type Gateway struct {
 
 // New returns a gateway, which Close ends.
 func New(config Config) *Gateway {
-	g := &Gateway{config: config, refusals: rate.Sometimes{Interval: 10 * time.Second}, sessions: map[*session]struct{}{}}
+	g := &Gateway{config: config, sessions: map[*session]struct{}{}}
+	g.refusals.Interval, g.complaints.Interval = storage.RemindEvery, storage.RemindEvery
 	g.ctx, g.cancel = context.WithCancel(context.Background())
 	return g
 }

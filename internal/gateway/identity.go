@@ -39,12 +39,17 @@ type visitor struct {
 	token   string // a new guest's, until the client has it
 	latest  int64  // its character's login when it connected, or 0
 	late    int64  // see link.Claim
+
+	// When it connected; and what Cluster.LastLogin said then.
+	began     time.Time
+	lastKnown int64
+	stalled   bool
 }
 
 // identify works out who is connecting, and numbers the login. For a new guest it makes a token, but stores nothing yet.
 func (g *Gateway) identify(ctx context.Context, conn Conn) (v visitor, err error) {
-	began := time.Now()
-	lastKnown, stalled := g.config.Cluster.LastLogin()
+	v.began = time.Now()
+	v.lastKnown, v.stalled = g.config.Cluster.LastLogin()
 	var failure error
 	hello, err := g.config.Game.ReadHello(conn.Auth(), conn.Query(), func(name string) (offer storage.Offer, found bool) {
 		if g.config.Cluster.Mixed() {
@@ -75,8 +80,9 @@ func (g *Gateway) identify(ctx context.Context, conn Conn) (v visitor, err error
 		v.arrival.Identity = guestIdentity(hello.Token)
 	}
 
-	login, err := g.config.Store.Login(ctx, v.arrival.Identity)
-	switch isNew := login.Latest == 0; {
+	err = g.number(ctx, &v)
+	switch isNew := v.latest == 0; {
+	case !storage.IsFinal(err) && !isGuest && hello.Refusal == nil: // its token is good, so its join can wait for the database
 	case err != nil:
 		return v, g.refusal(err)
 	case isNew && hello.Refusal != nil:
@@ -84,12 +90,21 @@ func (g *Gateway) identify(ctx context.Context, conn Conn) (v visitor, err error
 	case isNew && isGuest:
 		return v, errBadToken
 	}
+	return v, nil
+}
+
+// number places a visitor's login among all others.
+func (g *Gateway) number(ctx context.Context, v *visitor) error {
+	login, err := g.config.Store.Login(ctx, v.arrival.Identity)
+	if err != nil {
+		return err
+	}
 	v.arrival.Login, v.latest = login.Number, login.Latest
 	// A number that was taken late makes a login look newer than it is. So it does not replace one that was made during the delay.
-	if (stalled || time.Since(began) > slowLogin) && login.Latest > max(lastKnown, storage.FirstLogin) {
+	if (v.stalled || time.Since(v.began) > slowLogin) && login.Latest > max(v.lastKnown, storage.FirstLogin) {
 		v.arrival.Login, v.late = login.Latest, login.Number
 	}
-	return v, nil
+	return nil
 }
 
 // refusal logs why the store or another node has failed a client, and returns its connect error.

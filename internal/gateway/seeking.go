@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -11,8 +12,8 @@ import (
 )
 
 const (
-	// complainAfter is the number of attempts to reach a room, about ten seconds' worth, after which the log hears of it.
-	complainAfter = 30
+	// complainAfter is how long a player may try to reach its room before the log hears of it.
+	complainAfter = 10 * time.Second
 	// lateLoginWait is how long a late login gives a room to notice that the other connection has died with its node.
 	lateLoginWait = 2500 * time.Millisecond
 )
@@ -59,10 +60,14 @@ func (s *session) relink() {
 	if s.link != nil {
 		s.link.End(link.Superseded)
 	}
-	arrival, seat, failed := s.arrival, s.seat, s.attempts
+	who, seat, failed := s.visitor, s.seat, s.attempts
 	s.link, s.attempts = nil, failed+1
-	if s.attempts == complainAfter {
-		s.gateway.config.Log.Warn("a player cannot reach its room, and keeps trying", zap.Int64("character", seat.Character), zap.Stringer("room", seat.Room))
+	if failed == 0 {
+		s.seekingSince = time.Now()
+	} else if time.Since(s.seekingSince) >= complainAfter {
+		s.gateway.complaints.Do(func() {
+			s.gateway.config.Log.Warn("a player cannot reach its room, and keeps trying", zap.Int64("character", seat.Character), zap.Stringer("room", seat.Room))
+		})
 	}
 	isLate := s.late != 0 && failed == 0 && !s.playing.Load()
 	s.gateway.spawn(func() {
@@ -70,24 +75,19 @@ func (s *session) relink() {
 			s.gateway.config.Clock.Sleep(s.gateway.ctx, lateLoginWait)
 		}
 		if s.gateway.config.Clock.BackOff(s.gateway.ctx, failed) {
-			s.seek(arrival, seat)
+			s.seek(who, seat)
 		}
 	})
 }
 
 // seek completes what is known of the seat, and links to its room.
-func (s *session) seek(arrival storage.Arrival, seat storage.Seat) {
+func (s *session) seek(who visitor, seat storage.Seat) {
 	g := s.gateway
 	var err error
 	if seat.Character == 0 {
-		err = g.config.Retrier.Do(g.ctx, "seat", func() (err error) {
-			if !s.isOver() {
-				seat, err = g.config.Store.Seat(g.ctx, arrival)
-			}
-			return err
-		})
+		seat, err = s.findSeat(who)
 	}
-	if err == nil && seat.Character != 0 && seat.Owner.Node == "" {
+	if err == nil && seat.Owner.Node == "" {
 		seat.Owner, err = g.assign(seat.Room)
 	}
 	if l := s.settle(seat, err); l != nil {
@@ -95,12 +95,36 @@ func (s *session) seek(arrival storage.Arrival, seat storage.Seat) {
 	}
 }
 
+// findSeat tries for as long as the connection lasts.
+func (s *session) findSeat(who visitor) (seat storage.Seat, err error) {
+	g := s.gateway
+	ctx, giveUp := context.WithCancel(g.ctx)
+	defer giveUp()
+	err = g.config.Retrier.Do(ctx, "seat", func() (err error) {
+		if s.isOver() {
+			giveUp()
+			return ctx.Err()
+		}
+		if who.arrival.Login == 0 { // the database was away when it connected
+			if err := g.number(ctx, &who); err != nil {
+				return err
+			}
+			s.mu.Lock()
+			s.visitor = who
+			s.mu.Unlock()
+		}
+		seat, err = g.config.Store.Seat(ctx, who.arrival)
+		return err
+	})
+	return seat, err
+}
+
 // settle returns the link to a seat that has been found, and otherwise does what the error calls for.
 func (s *session) settle(seat storage.Seat, err error) *link.Link {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
-	case s.gateway.ctx.Err() != nil, s.ending != link.Open && (err != nil || seat.Character == 0):
+	case s.gateway.ctx.Err() != nil, s.ending != link.Open && err != nil:
 	case errors.Is(err, storage.ErrReplaced):
 		s.sendAway(link.Replaced)
 	case s.gateway.reportDamage(err):

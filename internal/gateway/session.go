@@ -11,7 +11,7 @@ import (
 	"github.com/tilewire/tilewire/server"
 )
 
-// reconnect is the word of the wire for an end after which the client should come back.
+// reconnect ends a connection so that its client comes back. The wire has one word for that, whatever the cause.
 const reconnect link.Dismissal = "draining"
 
 // session is one connection's stay in the game, over any number of links.
@@ -28,10 +28,11 @@ type session struct {
 	ending link.Ending
 	timer  *time.Timer // before the join, it ends the wait for that; afterwards, it watches a slow reader
 
-	seat     storage.Seat // what is known of it: nothing, its room, or that and the room's owner
-	link     *link.Link   // nil while it looks for its room
-	linkedAt time.Time
-	attempts int // to reach a room since the last whole view
+	seat         storage.Seat // what is known of it: nothing, its room, or that and the room's owner
+	link         *link.Link   // nil while it looks for its room
+	linkedAt     time.Time
+	attempts     int       // to reach a room since the last whole view
+	seekingSince time.Time // of the first of those
 
 	view
 }

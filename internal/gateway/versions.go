@@ -16,7 +16,7 @@ const maxProtocols = 8
 // nodes differ, that takes finding its seat before it has asked to join.
 func (g *Gateway) protocolFor(ctx context.Context, v visitor) (*Protocol, error) {
 	own := g.config.Game.Protocol()
-	if !g.config.Cluster.Mixed() {
+	if !g.config.Cluster.Mixed() || v.arrival.Login == 0 {
 		return own, nil
 	}
 	arrival := v.arrival

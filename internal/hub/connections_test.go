@@ -115,17 +115,34 @@ func TestTheJoinTimeoutSparesThoseWhoHaveJoined(t *testing.T) {
 	})
 }
 
-func TestAJoinWaitsForAFailingDatabaseAndALoginIsRefused(t *testing.T) {
+func TestAJoinWaitsForAFailingDatabaseAndAGuestsLoginIsRefused(t *testing.T) {
 	alone(t, func(t *testing.T, n *node) {
 		n.Store.Inject("Login", tally.Fail(errDown))
 		n.Store.Inject("Seat", tally.Fail(errDown))
-		_, err := n.connect("token=ada")
-		expect(t, "a login", err, "unavailable")
-		guest := n.join("")
+		_, err := n.connect("token=guest_1")
+		expect(t, "a guest's login", err, "unavailable")
+		guest, account := n.join(""), n.join("token=ada")
 		expect(t, "the node's health", must(n.Ask(t.Context(), n.id, inspect.Question{})).Health, inspect.Health{DatabaseFailing: true})
 		n.Store.Inject("Seat", nil)
 		pass(time.Second)
 		expect(t, "the guest's board", guest.Status().Board, "{red#1 0 [1] []}")
+		n.Store.Inject("Login", nil)
+		pass(time.Second)
+		expect(t, "the account's board", account.Status().Board, "{red#1 0 [1 2] []}")
+	})
+}
+
+func TestADatabaseCountsAsFailingUntilAWriteSucceeds(t *testing.T) {
+	alone(t, func(t *testing.T, n *node) {
+		isFailing := func() bool { return must(n.Ask(t.Context(), n.id, inspect.Question{})).Health.DatabaseFailing }
+		n.Store.Inject("Seat", tally.Fail(errDown))
+		n.Store.Inject("Renew", tally.Fail(&storage.RowError{Row: "nodes id=1", Err: errDown}))
+		n.join("").End(server.ClientLeft)
+		pass(time.Minute)
+		expect(t, "failing, and logged", []bool{isFailing(), n.Logged("nodes id=1") > 1}, "[true true]")
+		n.Store.Inject("Renew", nil)
+		pass(2 * time.Second)
+		expect(t, "failing afterwards", isFailing(), false)
 	})
 }
 

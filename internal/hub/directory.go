@@ -2,8 +2,11 @@ package hub
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
+
+	"go.uber.org/zap"
 
 	"github.com/tilewire/tilewire/internal/runner"
 	"github.com/tilewire/tilewire/internal/storage"
@@ -55,7 +58,10 @@ func (h *Hub) survey(ctx context.Context) {
 		}
 		h.gateway.Follow(directory, began)
 		for _, listing := range directory {
-			if err := h.adopt(ctx, listing); !storage.IsFinal(err) {
+			err := h.adopt(ctx, listing)
+			if _, refused := errors.AsType[*storage.RowError](err); refused {
+				h.refusedRows.Do(func() { h.config.Log.Error("a room cannot change its owner until its row is mended", zap.Error(err)) })
+			} else if !storage.IsFinal(err) {
 				return err
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
 
 	"github.com/tilewire/tilewire/internal/clock"
 	"github.com/tilewire/tilewire/internal/cluster"
@@ -50,14 +51,15 @@ type Hub struct {
 	mesh    *mesh.Mesh // nil for a solitary node
 	runner  *runner.Runner
 
-	draining   atomic.Bool
-	stop       context.CancelFunc
-	background sync.WaitGroup
+	refusedRows rate.Sometimes // each survey meets them again
+	draining    atomic.Bool
+	stop        context.CancelFunc
+	background  sync.WaitGroup
 }
 
 // New starts a hub, which Close ends.
 func New(config Config) *Hub {
-	h := &Hub{config: config}
+	h := &Hub{config: config, refusedRows: rate.Sometimes{Interval: storage.RemindEvery}}
 	period, flush := time.Second/time.Duration(config.TickRate), func() {}
 	if config.Bus != nil {
 		h.mesh = mesh.New(mesh.Config{

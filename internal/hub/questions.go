@@ -67,5 +67,6 @@ func (h *Hub) health() inspect.Health {
 		BusFailing:      !h.config.Member.Reachable(),
 		CutOff:          standing >= cluster.CutFromBus,
 		UnsavedRooms:    h.runner.Unsaved(),
+		BrokenRooms:     h.runner.Broken(),
 	}
 }

@@ -6,4 +6,5 @@ type Health struct {
 	BusFailing      bool `json:"busFailing,omitempty"`
 	CutOff          bool `json:"cutOff,omitempty"`       // others have the service that it lacks, so it has given its rooms up
 	UnsavedRooms    int  `json:"unsavedRooms,omitempty"` // those whose save is failing or overdue
+	BrokenRooms     int  `json:"brokenRooms,omitempty"`  // those that are shut because they keep failing
 }

@@ -15,8 +15,8 @@ type Claim struct {
 	Character int64
 	Login     int64  // of two claims to a character, the higher wins
 	Token     string // a new guest's, for the room to tell the client
-	// Late is not 0 for a connection that was held up while another logged in, so that nobody
-	// knows which is newer. It shares the other's Login, and this is the number that it was given.
+	// Late is not 0 if this connection was held up while a second one logged in, so that nobody knows
+	// which is newer. Login is then the second one's number, and Late is this connection's own.
 	Late int64
 }
 

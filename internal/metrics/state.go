@@ -12,6 +12,7 @@ var (
 	rooms        = describe("rooms", "Rooms that this node runs.")
 	stalledRooms = describe("stalled_rooms", "Rooms that did not answer the scrape within a second.")
 	unsavedRooms = describe("unsaved_rooms", "Rooms whose save is failing, or has been under way for five seconds.")
+	brokenRooms  = describe("broken_rooms", "Rooms that are shut because they keep failing.")
 	failing      = describe("service_failing", "1 while this node's calls to a service fail.", "service")
 	cutOff       = describe("cut_off", "1 while this node lacks a service that others have, and so runs no rooms.")
 	characters   = describe("characters", "Characters in this node's rooms, the dropped included.")
@@ -52,7 +53,8 @@ type state struct {
 
 func (state) Describe(out chan<- *prometheus.Desc) {
 	for _, d := range []*prometheus.Desc{
-		players, rooms, stalledRooms, unsavedRooms, failing, cutOff, characters, connections, backlog, disconnects, limited, panics, redisDropped,
+		players, rooms, stalledRooms, unsavedRooms, brokenRooms, failing, cutOff,
+		characters, connections, backlog, disconnects, limited, panics, redisDropped,
 	} {
 		out <- d
 	}
@@ -69,7 +71,7 @@ func (s state) Collect(out chan<- prometheus.Metric) {
 	}
 	for d, value := range map[*prometheus.Desc]int{
 		players: status.Connected, rooms: len(status.Rooms), stalledRooms: stalled, characters: seated,
-		connections: stats.Connections, backlog: stats.BacklogBytes, unsavedRooms: status.Health.UnsavedRooms,
+		connections: stats.Connections, backlog: stats.BacklogBytes, unsavedRooms: status.Health.UnsavedRooms, brokenRooms: status.Health.BrokenRooms,
 	} {
 		out <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, float64(value))
 	}

@@ -2,6 +2,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -59,7 +60,7 @@ func Start(ctx context.Context, p Program, s *settings.Serve, log *zap.Logger) (
 	n.stopping, n.stop = context.WithCancelCause(ctx)
 	n.clock = clock.New(clock.System{}, n.reportStep)
 	for _, step := range []func() error{
-		n.loadGame, n.listen, n.openStore, n.openBus, n.makeTileWorld, n.joinCluster, n.openRooms, n.openAdmin, n.watchMaps,
+		n.loadGame, n.checkSettings, n.listen, n.openStore, n.openBus, n.makeTileWorld, n.joinCluster, n.openRooms, n.openAdmin, n.watchMaps,
 	} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, n.cleanUp())
@@ -128,6 +129,13 @@ func (n *Node) loadGame() error {
 	}
 	n.game.Store(game)
 	return err
+}
+
+// checkSettings finds what it can before the store is opened, since that may migrate it past the release that works.
+func (n *Node) checkSettings() error {
+	_, badMap := n.game.Load().startMap(n.settings.StartMap)
+	_, badAdmission := n.gatewaySettings()
+	return cmp.Or(badMap, badAdmission, n.serverOptions().Validate())
 }
 
 func (n *Node) reportStep(by time.Duration, followed bool) {

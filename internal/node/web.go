@@ -38,7 +38,7 @@ func (n *Node) listen() (err error) {
 // makeServers makes the Socket.IO server, and the web server around it, which does not serve yet.
 func (n *Node) makeServers() (*http.Server, error) {
 	options := n.serverOptions()
-	if err := options.Validate(); err != nil {
+	if err := options.Validate(); err != nil { // again, now with Redis
 		return nil, err
 	}
 	n.io = server.New(options)

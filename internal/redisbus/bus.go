@@ -26,7 +26,7 @@ const (
 	recovery = 2 * time.Second
 )
 
-// A Bus is one node's link to the others. It outlives any outage of Redis, and loses what is sent meanwhile.
+// A Bus is how one node reaches the others. It outlives any outage of Redis, and loses what is sent meanwhile.
 type Bus struct {
 	broker        *broker.Broker
 	channelPrefix string

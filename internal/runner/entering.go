@@ -14,6 +14,11 @@ import (
 func (r *room) attach(l *link.Link) {
 	p := r.seats.byCharacter[l.Character]
 	if p == nil {
+		if _, err := r.incidents.unwritable(l.Character); err != nil { // or reading it in could stop the room again
+			r.reportRefusal(l.Character, err)
+			l.Dismiss(link.Broken)
+			return
+		}
 		p = r.seats.add(l.Character, l.Login)
 		r.seats.unread = append(r.seats.unread, l.Character)
 	}
@@ -38,23 +43,35 @@ func (r *room) enter() {
 				r.seats.join(p, c)
 			}
 		}
-		r.seats.unseat(slices.DeleteFunc(wanted, func(id int64) bool { return r.seats.byCharacter[id].phase != arriving }))
+		r.seats.unseat(slices.DeleteFunc(wanted, func(id int64) bool {
+			p := r.seats.byCharacter[id]
+			return p == nil || p.phase != arriving
+		}))
 		r.seats.reading = false
 		r.enter()
 	})
 }
 
-// mayJoin refuses a character whose rows cannot be read or written, and frees its seat. The rows stay as they are.
+// mayJoin refuses a character whose rows cannot be read or written, and frees its seat if it can. The rows stay as they are.
 func (r *room) mayJoin(p *player, c storage.Character) bool {
-	err := r.incidents.unwritable(c.ID)
+	stranded, err := r.incidents.unwritable(c.ID)
 	if err == nil {
 		r.watchdog.watch(func() { err = r.Type.Check(c) })
 	}
-	if err != nil {
-		r.Monitor.Count(inspect.CharacterRefused)
-		r.log.Error("a character is refused until its rows are mended", zap.Int64("character", c.ID), zap.Error(err))
-		p.dismiss(link.Broken)
+	if err == nil {
+		return true
+	}
+	r.reportRefusal(c.ID, err)
+	p.dismiss(link.Broken)
+	if stranded {
+		r.seats.unseat([]int64{c.ID})
+	} else {
 		r.seats.Depart(c.ID)
 	}
-	return err == nil
+	return false
+}
+
+func (r *room) reportRefusal(character int64, err error) {
+	r.Monitor.Count(inspect.CharacterRefused)
+	r.log.Error("a character is refused until its rows are mended", zap.Int64("character", character), zap.Error(err))
 }

@@ -3,6 +3,7 @@ package runner
 import (
 	"errors"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -28,6 +29,7 @@ type incidents struct {
 }
 
 type incident struct {
+	room     storage.RoomID
 	at       time.Time
 	err      error
 	repeated bool
@@ -45,15 +47,16 @@ func (in *incidents) record(room storage.RoomID, err error) (reopen bool) {
 	maps.DeleteFunc(in.rooms, func(_ storage.RoomID, i incident) bool { return !i.within(forgetAfter) })
 	maps.DeleteFunc(in.characters, func(_ int64, i incident) bool { return !i.within(forgetAfter) })
 
-	if row, ok := errors.AsType[*storage.RowError](err); ok && row.Character != 0 && in.characters[row.Character].err == nil {
-		in.characters[row.Character] = incident{at: time.Now(), err: err}
+	if row, ok := errors.AsType[*storage.RowError](err); ok && row.Character != 0 && !in.characters[row.Character].repeated {
+		_, repeated := in.characters[row.Character]
+		in.characters[row.Character] = incident{room: room, at: time.Now(), err: err, repeated: repeated}
 		return true
 	}
 	if errors.Is(err, errStuck) {
 		in.stuck[room]++
 	}
 	_, repeated := in.rooms[room]
-	in.rooms[room] = incident{at: time.Now(), err: err, repeated: repeated}
+	in.rooms[room] = incident{room: room, at: time.Now(), err: err, repeated: repeated}
 	return !repeated && in.stuck[room] < maxStuck
 }
 
@@ -74,12 +77,38 @@ func (in *incidents) keepsShut(room storage.RoomID, d time.Duration) bool {
 	return last.repeated && last.within(d) || in.stuck[room] >= maxStuck
 }
 
-// unwritable returns why the store has lately refused a character's rows, or nil.
-func (in *incidents) unwritable(character int64) error {
+// broken counts the rooms that failed again when they were last tried, or may not be tried.
+func (in *incidents) broken(isOpen func(storage.RoomID) bool) (count int) {
+	in.mu.Lock()
+	known := slices.AppendSeq(slices.Collect(maps.Keys(in.rooms)), maps.Keys(in.stuck))
+	in.mu.Unlock()
+	for i, room := range known {
+		if slices.Index(known, room) == i && in.keepsShut(room, forgetAfter) && !isOpen(room) {
+			count++
+		}
+	}
+	return count
+}
+
+// unwritable returns why the store has lately refused a character's rows, or nil. If it has
+// done so twice, it does not even take the character's leaving, so the character is stranded.
+func (in *incidents) unwritable(character int64) (stranded bool, err error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if last := in.characters[character]; last.within(forgetAfter) {
-		return last.err
+		return last.repeated, last.err
 	}
-	return nil
+	return false, nil
+}
+
+// hasStranded reports whether a stranded character keeps its seat in a room.
+func (in *incidents) hasStranded(room storage.RoomID) bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for _, last := range in.characters {
+		if last.room == room && last.repeated && last.within(forgetAfter) {
+			return true
+		}
+	}
+	return false
 }

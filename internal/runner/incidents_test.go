@@ -41,9 +41,30 @@ func TestARoomThatFailsAgainIsShutForAWhile(t *testing.T) {
 		expect(r.t, "her dismissal", ada.seen().dismissal, link.Broken)
 		expect(r.t, "a link at once", r.relink(ada).seen().dismissal, link.Broken)
 		pass(5 * time.Second)
+		expect(r.t, "broken rooms", r.Broken(), 1)
 		r.Adopt(r.t.Context(), r.listing(red))
 		expect(r.t, "rooms that open with nobody asking", r.openRooms(), "[]")
 		expect(r.t, "a link after 5 s", r.relink(ada).seen().Here, "[1]")
+		expect(r.t, "broken rooms afterwards", r.Broken(), 0)
+	})
+}
+
+func TestACharacterWhoseRowTakesNoWriteAtAllStopsNobodyElse(t *testing.T) {
+	run(t, func(r *rig) {
+		ada, bo := r.join("ada", red), r.join("bo", red)
+		refusals := 2 // her save, and then her leaving
+		r.Store.Inject("Save", func(_ context.Context, call func() error) error {
+			if refusals--; refusals >= 0 {
+				return &storage.RowError{Row: "characters id=1", Character: 1, Err: errors.New("a trigger forbids it")}
+			}
+			return call()
+		})
+		ada.do("add", "1")
+		bo = r.relink(r.relink(bo))
+		bo.do("add", "2")
+		expect(r.t, "his board", bo.seen().Board, "{red#1 2 [2] []}")
+		expect(r.t, "her dismissal", r.relink(ada).seen().dismissal, link.Broken)
+		expect(r.t, "her seat, which cannot be freed", r.storedCharacter(ada).Room, red)
 	})
 }
 

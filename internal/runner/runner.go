@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
 
 	"github.com/tilewire/tilewire/internal/clock"
 	"github.com/tilewire/tilewire/internal/inspect"
@@ -53,6 +54,7 @@ const (
 type Runner struct {
 	config    Config
 	incidents incidents
+	refusals  rate.Sometimes
 	ctx       context.Context
 	cancel    context.CancelCauseFunc
 	opened    chan struct{} // wakes the metronome, which rests while there is no room
@@ -67,6 +69,7 @@ type Runner struct {
 // New starts a runner with no rooms. Close ends it.
 func New(config Config) *Runner {
 	r := &Runner{config: config, opened: make(chan struct{}, 1), byID: map[storage.RoomID]*room{}}
+	r.refusals.Interval = storage.RemindEvery
 	r.ctx, r.cancel = context.WithCancelCause(context.Background())
 	r.metronome.Go(r.keepTime)
 	return r
@@ -75,6 +78,7 @@ func New(config Config) *Runner {
 // Attach passes a link to its room, and opens that if it does not run. It does not block.
 func (r *Runner) Attach(l *link.Link) {
 	if r.incidents.keepsShut(l.Room, retryBrokenAfter) {
+		r.refusals.Do(func() { r.config.Log.Error("players are refused by a broken room", zap.Stringer("room", l.Room)) })
 		l.Dismiss(link.Broken)
 		return
 	}
@@ -94,7 +98,7 @@ func (r *Runner) Adopt(ctx context.Context, listing storage.Listing) error {
 	case r.find(listing.Room) != nil:
 	case r.config.Permit() == HandOver:
 		return r.config.Store.Release(ctx, listing.Lease)
-	case listing.Occupied && !r.incidents.keepsShut(listing.Room, forgetAfter):
+	case listing.Occupied && !r.incidents.keepsShut(listing.Room, forgetAfter) && !r.incidents.hasStranded(listing.Room):
 		r.post(listing.Room, func(*room) {})
 	}
 	return nil
@@ -172,6 +176,11 @@ func (r *Runner) Unsaved() (rooms int) {
 		}
 	}
 	return rooms
+}
+
+// Broken counts the rooms that are shut because they keep failing.
+func (r *Runner) Broken() int {
+	return r.incidents.broken(func(room storage.RoomID) bool { return r.find(room) != nil })
 }
 
 // LoseAll stops every room without storing it, because the store no longer has this node as their owner.

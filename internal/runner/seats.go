@@ -36,7 +36,7 @@ func (s *seats) add(character, login int64) *player {
 func (s *seats) restore(characters []storage.Character, dropped time.Duration) {
 	for _, c := range characters {
 		p := s.byCharacter[c.ID]
-		p.phase, p.everShown, p.keepUntil = joining, true, time.Now().Add(s.grace-dropped)
+		p.phase, p.everShown, p.keepUntil = joining, true, time.Now().Add(max(s.grace, relinkWithin)-dropped)
 	}
 }
 

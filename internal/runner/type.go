@@ -31,8 +31,8 @@ type Room interface {
 	Saved()
 	// Outdated reports whether the room should be stored and opened again, because its type has changed.
 	Outdated() bool
-	// Draw fills in how the room looks, with its walls only if they are asked for.
-	Draw(picture *inspect.Picture, walls bool)
+	// Draw fills in how the room looks, and adds what never changes only if that is asked for.
+	Draw(picture *inspect.Picture, backdrop bool)
 	// Close is the last call. A room that is stuck in a step gets it only if that returns.
 	Close()
 }

@@ -40,16 +40,16 @@ func (r *redis) connect(p *process) *bus {
 		unheard: map[string]bool{},
 	}
 	r.buses.Store(p.id, b)
-	p.sim.background.Go(func() { b.carry(b.up, func(e envelope) { b.published(e.to, r.publish(e)) }) })
+	p.sim.background.Go(func() { b.carry(b.up, func(e envelope) { b.published(e.to, r.publish(p, e)) }) })
 	p.sim.background.Go(func() { b.carry(b.down, b.receive) })
 	return b
 }
 
 // publish reports whether anybody listens.
-func (r *redis) publish(e envelope) bool {
+func (r *redis) publish(from *process, e envelope) bool {
 	found, _ := r.buses.Load(e.to)
 	to, _ := found.(*bus)
-	if to == nil || to.process.alive.Err() != nil || to.process.toBus.refusals.Load() > 0 {
+	if to == nil || to.process.alive.Err() != nil || to.process.toBus.refusals.Load() > 0 || to.process.otherBus.Load() != from.otherBus.Load() {
 		return false
 	}
 	e.sent = time.Now()

@@ -32,6 +32,7 @@ type machine struct {
 	frozen                     gate
 	clockError                 atomic.Int64 // a time.Duration
 	saveDelay                  atomic.Int64 // a time.Duration
+	otherBus                   atomic.Bool  // it is set up with another Redis than the rest
 	down                       gate         // keeps the next process from starting
 
 	current atomic.Pointer[process] // nil unless one is listening

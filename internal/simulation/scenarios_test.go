@@ -113,14 +113,18 @@ func TestALongFreezeCostsANodeItsRooms(t *testing.T) {
 
 func TestANodeThatIsCutOffAloneGivesItsRoomsUp(t *testing.T) {
 	withoutDatabase, withoutBus := inspect.Health{CutOff: true, DatabaseFailing: true}, inspect.Health{CutOff: true, BusFailing: true}
+	otherBus := fault{name: "another bus", begin: func(m *machine, _ *dice) func() {
+		m.otherBus.Store(true)
+		return func() { m.otherBus.Store(false) }
+	}}
 	for _, c := range []struct {
 		fault
 		inspect.Health
-	}{{silentDatabase, withoutDatabase}, {refusedDatabase, withoutDatabase}, {silentBus, withoutBus}, {refusedBus, withoutBus}} {
+	}{{silentDatabase, withoutDatabase}, {refusedDatabase, withoutDatabase}, {silentBus, withoutBus}, {refusedBus, withoutBus}, {otherBus, withoutBus}} {
 		t.Run(c.name, func(t *testing.T) {
 			scenario(t, func(sc *scene) {
 				defer sc.strike(c.begin)()
-				time.Sleep(8 * time.Second)
+				time.Sleep(11 * time.Second)
 				sc.expectHealth(c.Health)
 				sc.expectPlay(sc.others, 2*time.Second, answered, gainedItem)
 				showings := sc.showings()

@@ -11,8 +11,8 @@ import (
 	"github.com/tilewire/tilewire/internal/clock"
 )
 
-// remindEvery is how often the log repeats that calls still fail.
-const remindEvery = 10 * time.Second
+// RemindEvery is how often the log repeats that a fault lasts.
+const RemindEvery = 10 * time.Second
 
 // Retrier repeats a node's calls to its Store, and so knows whether the database works.
 // A call that succeeds hides no other that keeps failing. It is safe for concurrent use.
@@ -46,11 +46,11 @@ func (r *Retrier) Do(ctx context.Context, what string, call func() error) error 
 	}
 }
 
-// Failing reports whether any call is being repeated.
+// Failing is true from a call's repeated failure until one succeeds while none is being repeated.
 func (r *Retrier) Failing() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.failing > 0
+	return !r.loggedAt.IsZero()
 }
 
 func (r *Retrier) noteFailure(counted bool, what string, err error) {
@@ -59,7 +59,7 @@ func (r *Retrier) noteFailure(counted bool, what string, err error) {
 	if !counted {
 		r.failing++
 	}
-	if r.loggedAt.IsZero() || time.Since(r.loggedAt) >= remindEvery {
+	if r.loggedAt.IsZero() || time.Since(r.loggedAt) >= RemindEvery {
 		r.loggedAt = time.Now()
 		r.Log.Error("the database is failing; rooms go on, but items, joins and portals wait for it",
 			zap.String("call", what), zap.Int("waiting", r.failing), zap.Error(err))

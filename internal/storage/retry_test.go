@@ -71,7 +71,7 @@ func TestACallThatIsGivenUpNamesBothCausesAndClaimsNoRecovery(t *testing.T) {
 		ctx, cancel := context.WithTimeoutCause(t.Context(), time.Second, storage.ErrNotOwner)
 		defer cancel()
 		err := r.Do(ctx, "save", downFor(time.Hour))
-		if !errors.Is(err, errDown) || !errors.Is(err, storage.ErrNotOwner) || r.Failing() || logs.Len() != 1 {
+		if !errors.Is(err, errDown) || !errors.Is(err, storage.ErrNotOwner) || !r.Failing() || logs.Len() != 1 {
 			t.Errorf("got %v; failing is %v, and the log has %v", err, r.Failing(), logs.All())
 		}
 	})

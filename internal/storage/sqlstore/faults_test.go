@@ -116,3 +116,12 @@ func TestAStepOfTheClockStopsNobody(t *testing.T) {
 		}
 	})
 }
+
+func TestALoginIsNewestEvenIfTheCounterIsBehindTheRows(t *testing.T) {
+	onBoth(t, func(d *database) {
+		s := d.start()
+		must(s.Seat(d.Context(), arrival("ada", "town")))
+		d.exec(`UPDATE characters SET logins = 5000`)
+		d.Equal(must(s.Login(d.Context(), "ada")), storage.Login{Number: 5001, Latest: 5000})
+	})
+}

@@ -151,6 +151,12 @@ func (p *postgres) lastLogin(t *tx, number *int64) {
 	t.scan(`SELECT last_value FROM login_numbers`, nil, number)
 }
 
+func (p *postgres) catchUpLogins(ctx context.Context) error {
+	return p.write(ctx, joinLane, func(t *tx) {
+		t.exec(`SELECT setval('login_numbers', max(logins)) FROM characters HAVING max(logins) > (SELECT last_value FROM login_numbers)`)
+	})
+}
+
 // endStalled extends idleLimit to a line that was cut in the middle of a batch, which the server does not count as idle.
 func (p *postgres) endStalled(ctx context.Context) error {
 	return p.transact(ctx, clusterLane, func(t *tx) {

@@ -24,7 +24,9 @@ func (s *Store) Resources(ctx context.Context, file []byte) ([]byte, error) {
 		for _, id := range slices.Sorted(maps.Keys(kinds[kind])) {
 			records = append(records, with(kind, id, string(kinds[kind][id])))
 		}
-		kinds[kind] = map[int64]json.RawMessage{}
+		if kinds[kind] == nil {
+			kinds[kind] = map[int64]json.RawMessage{}
+		}
 	}
 	err := s.setUp(ctx, func(t *tx) {
 		t.row = row{name: "resources"}
@@ -37,7 +39,7 @@ func (s *Store) Resources(ctx context.Context, file []byte) ([]byte, error) {
 		var record []byte
 		t.each(`SELECT kind, id, record FROM resources`, nil, with(&kind, &id, &record), func() {
 			switch {
-			case kinds[kind] == nil:
+			case kinds[kind] == nil, kinds[kind][id.n] != nil: // the file's own wins over what another node has just stored
 			case areWhole(id) && json.Valid(record):
 				kinds[kind][id.n] = record
 			default:

@@ -12,7 +12,19 @@ import (
 )
 
 // Login implements storage.Store.
-func (s *Store) Login(ctx context.Context, identity string) (login storage.Login, err error) {
+func (s *Store) Login(ctx context.Context, identity string) (storage.Login, error) {
+	login, err := s.login(ctx, identity)
+	if err != nil || login.Number > login.Latest {
+		return login, err
+	}
+	// Logical replication, for one, copies the tables without the sequence.
+	if err := s.catchUpLogins(ctx); err != nil {
+		return storage.Login{}, err
+	}
+	return s.login(ctx, identity)
+}
+
+func (s *Store) login(ctx context.Context, identity string) (login storage.Login, err error) {
 	var id int64
 	var latest integer
 	err = s.read(ctx, joinLane, func(t *tx) {

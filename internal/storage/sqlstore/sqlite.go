@@ -129,14 +129,19 @@ func (e *sqlite) takeOver(ctx context.Context) error {
 	if _, err := e.conn.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
 		return err
 	}
-	var highest int64
-	err := e.write(ctx, clusterLane, func(t *tx) {
+	return errors.Join(e.catchUpLogins(ctx), e.write(ctx, clusterLane, func(t *tx) {
 		t.exec(`UPDATE rooms SET node = NULL WHERE node IS NOT NULL`)
 		t.exec(`DELETE FROM offers`)
 		t.exec(`DELETE FROM nodes`)
+	}))
+}
+
+func (e *sqlite) catchUpLogins(ctx context.Context) error {
+	var highest int64
+	err := e.read(ctx, joinLane, func(t *tx) {
 		t.scan(`SELECT COALESCE(max(logins), 0) FROM characters WHERE typeof(logins) = 'integer'`, nil, &highest)
 	})
-	e.logins.Store(max(highest, storage.FirstLogin))
+	e.logins.Add(max(0, max(highest, storage.FirstLogin)-e.logins.Load()))
 	return err
 }
 

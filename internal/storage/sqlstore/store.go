@@ -45,6 +45,8 @@ type engine interface {
 	snapshot(t *tx)
 	nextLogin(t *tx, number *int64)
 	lastLogin(t *tx, number *int64)
+	// catchUpLogins makes the next login's number higher than any that is stored.
+	catchUpLogins(ctx context.Context) error
 	// endStalled ends the transactions that hold locks for a node that has stopped talking.
 	endStalled(ctx context.Context) error
 	close() error

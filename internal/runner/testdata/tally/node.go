@@ -121,6 +121,11 @@ func through[T any](ctx context.Context, s *Store, method string, call func() (T
 	return result, err
 }
 
+// Renew implements storage.Store.
+func (s *Store) Renew(ctx context.Context, status storage.Status) (storage.Roster, error) {
+	return through(ctx, s, "Renew", func() (storage.Roster, error) { return s.Store.Renew(ctx, status) })
+}
+
 // Login implements storage.Store.
 func (s *Store) Login(ctx context.Context, identity string) (storage.Login, error) {
 	return through(ctx, s, "Login", func() (storage.Login, error) { return s.Store.Login(ctx, identity) })
