@@ -148,16 +148,16 @@ func (s *gatedStore) Seat(ctx context.Context, a storage.Arrival) (storage.Seat,
 	return s.Store.Seat(ctx, a)
 }
 
-func (s *gatedStore) Enter(ctx context.Context, lease storage.Lease, characters []int64) ([]storage.Character, error) {
+func (s *gatedStore) Enter(ctx context.Context, opening storage.Opening, characters []int64) ([]storage.Character, error) {
 	s.enter.pass()
-	return s.Store.Enter(ctx, lease, characters)
+	return s.Store.Enter(ctx, opening, characters)
 }
 
-func (s *gatedStore) Save(ctx context.Context, lease storage.Lease, serial int64, save *storage.Save) error {
+func (s *gatedStore) Save(ctx context.Context, opening storage.Opening, serial int64, save *storage.Save) error {
 	if s.save.pass(); s.failing.Load() {
 		return errors.New("the disk is full")
 	}
-	return s.Store.Save(ctx, lease, serial, save)
+	return s.Store.Save(ctx, opening, serial, save)
 }
 
 // game is a solitary node's hub, on a real server.

@@ -14,7 +14,7 @@ const (
 	cutFromBusAfter = 12
 )
 
-// beacon is what each node sends to every node, itself included, once a beat. It
+// beacon is what each node sends to every node, itself included, once a round. It
 // is a JSON object, which no message of the mesh is, and a reader skips unknown keys.
 type beacon struct {
 	From   string        `json:"from"`
@@ -27,7 +27,7 @@ type beacons struct {
 	began       time.Time
 	echoedAt    time.Time // when the latest of its own that came back was sent
 	unechoed    int       // how many it has sent since one came back
-	aloneBeats  int       // renewals in a row at which it was unreachable and another node was not
+	aloneRounds int       // renewals in a row at which it was unreachable and another node was not
 	outnumbered bool      // see compareBuses
 	heard       map[string]word
 	failureTold bool
@@ -43,8 +43,8 @@ func (b *beacons) echoes() bool    { return b.unechoed <= deafAfter }
 func (b *beacons) reachable() bool { return b.echoes() && !b.outnumbered }
 
 func (b *beacons) compareReach(otherIsReachable bool) {
-	if b.aloneBeats++; b.reachable() || !otherIsReachable {
-		b.aloneBeats = 0
+	if b.aloneRounds++; b.reachable() || !otherIsReachable {
+		b.aloneRounds = 0
 	}
 }
 

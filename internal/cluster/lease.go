@@ -11,10 +11,10 @@ type lease struct {
 	vouchedAt time.Time // of the last renewal, or of the last sign that the database is away for all nodes
 	sureUntil time.Time
 
-	failing     bool      // the latest renewal failed
-	answeredAt  time.Time // when the last one that succeeded came back
-	recoveredAt time.Time // when the last interruption ended; zero if there has been none
-	unsureBeats int       // in a row
+	failing      bool      // the latest renewal failed
+	answeredAt   time.Time // when the last one that succeeded came back
+	recoveredAt  time.Time // when the last interruption ended; zero if there has been none
+	unsureRounds int       // in a row
 }
 
 func (l *lease) renewed(sent time.Time) {

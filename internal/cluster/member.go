@@ -22,12 +22,12 @@ import (
 )
 
 const (
-	// beat is the time between a node's renewals, and between its beacons.
-	beat = 250 * time.Millisecond
+	// round is the time between a node's renewals, and between its beacons.
+	round = 250 * time.Millisecond
 	// LeasePeriod is how long a node keeps its rooms after its last renewal.
 	LeasePeriod = 4 * time.Second
 	// shortLease takes its place for a node whose connection to the bus has closed, as a dead process's does.
-	shortLease = 3 * beat
+	shortLease = 3 * round
 	// interruption is the longest wait for a renewal that does not mean that the database, or this node, was away.
 	interruption = 1500 * time.Millisecond
 )
@@ -131,7 +131,7 @@ func (m *Member) Run(ctx context.Context, loseRooms func()) {
 		return
 	}
 	var loops sync.WaitGroup
-	every := func(do func()) { loops.Go(func() { m.config.Clock.Every(ctx, beat, do) }) }
+	every := func(do func()) { loops.Go(func() { m.config.Clock.Every(ctx, round, do) }) }
 	lapsed := make(chan []storage.Node, 1)
 	every(func() {
 		m.keepRenewing(ctx, loseRooms)

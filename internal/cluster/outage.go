@@ -10,7 +10,7 @@ const (
 	// probeTimeout lets one round of probes vouch before the last has worn off.
 	probeTimeout = 300 * time.Millisecond
 	// harmlessAfter is the silence after which a node is dead, or has been interrupted and must wait before it evicts.
-	harmlessAfter = interruption + 2*beat
+	harmlessAfter = interruption + 2*round
 )
 
 // SharesOutage reports whether this node cannot renew its lease either, and knows of no

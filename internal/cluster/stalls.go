@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// stallLimit is the gap between beats that shows that the process was frozen. For
+// stallLimit is the gap between rounds that shows that the process was frozen. For
 // as long again afterwards, a client that it hears may have spoken during the freeze.
 const stallLimit = time.Second
 
@@ -16,7 +16,7 @@ type stalls struct {
 	loginBefore int64     // the roster's LastLogin before that one
 }
 
-// note is called at least once a beat, and before the roster's LastLogin changes.
+// note is called at least once a round, and before the roster's LastLogin changes.
 func (s *stalls) note(lastLogin int64) {
 	if !s.awakeAt.IsZero() && time.Since(s.awakeAt) > stallLimit {
 		s.wokeAt, s.loginBefore = time.Now(), lastLogin

@@ -2,7 +2,7 @@ package cluster
 
 import "time"
 
-// cutFromDatabaseAfter is for how many beats a node may be unsure. One that was only frozen renews within them.
+// cutFromDatabaseAfter is for how many rounds a node may be unsure. One that was only frozen renews within them.
 const cutFromDatabaseAfter = 8
 
 // Standing is whether a node may run its rooms.
@@ -33,20 +33,20 @@ func (m *Member) DatabaseWorks() bool {
 // judge needs the lock.
 func (m *Member) judge() Standing {
 	switch sure := m.config.Bus == nil || m.lease.sure(); {
-	case !sure && m.lease.unsureBeats >= cutFromDatabaseAfter && time.Since(m.lease.vouchedAt) > LeasePeriod:
+	case !sure && m.lease.unsureRounds >= cutFromDatabaseAfter && time.Since(m.lease.vouchedAt) > LeasePeriod:
 		return CutFromDatabase
 	case !sure:
 		return Unsure
-	case m.beacons.aloneBeats >= cutFromBusAfter && m.lease.databaseWorks():
+	case m.beacons.aloneRounds >= cutFromBusAfter && m.lease.databaseWorks():
 		return CutFromBus
 	}
 	return Sound
 }
 
-// reportStanding is called once a beat, with the lock.
+// reportStanding is called once a round, with the lock.
 func (m *Member) reportStanding() {
-	if m.lease.unsureBeats++; m.lease.sure() {
-		m.lease.unsureBeats = 0
+	if m.lease.unsureRounds++; m.lease.sure() {
+		m.lease.unsureRounds = 0
 	}
 	standing := m.judge()
 	if standing == m.standing || standing == Unsure {

@@ -49,7 +49,7 @@ func (h *Hub) followDirectory(ctx context.Context) {
 
 // survey finds an owner for each room that a stopped or dead node left with players in it, and acts on who owns what.
 func (h *Hub) survey(ctx context.Context) {
-	// An answer such as ErrNoNode needs no more than the next survey.
+	// A denial such as ErrNoNode needs no more than the next survey.
 	_ = h.config.Retrier.Do(ctx, "read the directory", func() error {
 		began := time.Now()
 		directory, err := h.config.Store.Directory(ctx)

@@ -35,7 +35,7 @@ func (r *room) enter() {
 	r.seats.unread, r.seats.reading = nil, true
 	var found []storage.Character
 	r.call("enter", func() (err error) {
-		found, err = r.Store.Enter(r.ctx, r.lease, wanted)
+		found, err = r.Store.Enter(r.ctx, r.opening, wanted)
 		return err
 	}, func() {
 		for _, c := range found {

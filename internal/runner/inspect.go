@@ -75,7 +75,7 @@ func (r *room) inspect(q inspect.Question) (reply report) {
 			p.keepUntil = time.Time{}
 		}
 	default:
-		reply.picture = r.draw(q.Epoch != r.lease.Epoch)
+		reply.picture = r.draw(q.Epoch != r.opening.Epoch)
 		if p != nil {
 			if !p.tap.isLive() {
 				p.tap = new(tap)
@@ -87,7 +87,7 @@ func (r *room) inspect(q inspect.Question) (reply report) {
 }
 
 func (r *room) draw(walls bool) *inspect.Picture {
-	picture := &inspect.Picture{Epoch: r.lease.Epoch, Entities: []inspect.Marker{}}
+	picture := &inspect.Picture{Epoch: r.opening.Epoch, Entities: []inspect.Marker{}}
 	r.watchdog.watch(func() { r.game.Draw(picture, walls) })
 	for i, marker := range picture.Entities {
 		p := r.seats.byCharacter[marker.Character]

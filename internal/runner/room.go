@@ -40,7 +40,7 @@ type room struct {
 	ended    chan struct{}
 	failure  error // set before ended is closed
 
-	lease       storage.Lease
+	opening     storage.Opening
 	game        Room
 	seats       seats
 	replies     chan func() // from calls to the store: one save and one Enter at most
@@ -97,7 +97,7 @@ func (r *room) closeGame() (err error) {
 func (r *room) open() error {
 	var state storage.State
 	err := r.retry("open", func() (err error) {
-		r.lease, state, err = r.Store.Open(r.ctx, r.id)
+		r.opening, state, err = r.Store.Open(r.ctx, r.id)
 		return err
 	})
 	if err != nil {
@@ -127,7 +127,7 @@ func (r *room) open() error {
 	}
 	r.seats.restore(state.Characters, dropped)
 	r.saver.nextCheckpoint = time.Now().Add(checkpointEvery)
-	r.log.Debug("room opened", zap.Int64("epoch", r.lease.Epoch))
+	r.log.Debug("room opened", zap.Int64("epoch", r.opening.Epoch))
 	return nil
 }
 
@@ -239,7 +239,7 @@ func (r *room) close() error {
 		return context.Cause(r.ctx)
 	}
 	r.log.Debug("room closed", zap.Int("handed over", len(r.seats.players)))
-	err := r.retry("release", func() error { return r.Store.Release(r.ctx, r.lease) })
+	err := r.retry("release", func() error { return r.Store.Release(r.ctx, r.opening) })
 	if errors.Is(err, storage.ErrNotOwner) { // an attempt whose reply was lost has released it
 		return nil
 	}
@@ -253,7 +253,7 @@ func (r *room) end(failure error) {
 	switch {
 	case failure == nil, errors.Is(failure, errOutOfTime):
 	case errors.Is(failure, storage.ErrNotOwner), errors.Is(failure, errCutOff):
-		if r.lease.Epoch != 0 {
+		if r.opening.Epoch != 0 {
 			r.log.Warn("this node has lost the room; its players move to the new owner", zap.Error(failure))
 		}
 	default:

@@ -1,5 +1,5 @@
 // Package runner runs a node's rooms, whatever their type: for each, a goroutine
-// that holds its lease, gives it turns, seats its players and stores its saves.
+// that opens it, gives it turns, seats its players and stores its saves.
 // It knows nothing of tiles, sockets or other nodes.
 package runner
 
@@ -97,7 +97,7 @@ func (r *Runner) Adopt(ctx context.Context, listing storage.Listing) error {
 	switch {
 	case r.find(listing.Room) != nil:
 	case r.config.Permit() == HandOver:
-		return r.config.Store.Release(ctx, listing.Lease)
+		return r.config.Store.Release(ctx, listing.Opening)
 	case listing.Occupied && !r.incidents.keepsShut(listing.Room, forgetAfter) && !r.incidents.hasStranded(listing.Room):
 		r.post(listing.Room, func(*room) {})
 	}

@@ -72,7 +72,7 @@ func (r *room) store(save storage.Save, fromGame bool) {
 	serial, a := r.saver.serial, &attempt{began: time.Now()}
 	r.saver.underWay.Store(a)
 	r.call("save", func() error {
-		err := r.Store.Save(r.ctx, r.lease, serial, &save)
+		err := r.Store.Save(r.ctx, r.opening, serial, &save)
 		a.failed.Store(err != nil)
 		return err
 	}, func() {

@@ -67,7 +67,7 @@ func TestHandOverStoresAllAndGivesRoomsUp(t *testing.T) {
 
 		expect(r.t, "a link to a room that it is given", r.relink(ada).seen().dismissal, link.Moved)
 		expect(r.t, "adopting that", r.Adopt(r.t.Context(), r.listing(red)), nil)
-		expect(r.t, "its listing", r.listing(red), storage.Listing{Lease: storage.Lease{Room: red, Epoch: 1}, Occupied: true})
+		expect(r.t, "its listing", r.listing(red), storage.Listing{Opening: storage.Opening{Room: red, Epoch: 1}, Occupied: true})
 	})
 }
 

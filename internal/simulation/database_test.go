@@ -112,28 +112,28 @@ func (s *store) Directory(ctx context.Context) ([]storage.Listing, error) {
 	return ask(ctx, s, s.db.Directory)
 }
 
-func (s *store) Open(ctx context.Context, room storage.RoomID) (storage.Lease, storage.State, error) {
+func (s *store) Open(ctx context.Context, room storage.RoomID) (storage.Opening, storage.State, error) {
 	type opened struct {
-		lease storage.Lease
-		state storage.State
+		opening storage.Opening
+		state   storage.State
 	}
 	o, err := ask(ctx, s, func(ctx context.Context) (o opened, err error) {
-		o.lease, o.state, err = s.db.Open(ctx, room)
+		o.opening, o.state, err = s.db.Open(ctx, room)
 		return o, err
 	})
-	s.epochs.Store(room, o.lease.Epoch)
-	return o.lease, o.state, err
+	s.epochs.Store(room, o.opening.Epoch)
+	return o.opening, o.state, err
 }
 
-func (s *store) Enter(ctx context.Context, lease storage.Lease, characters []int64) ([]storage.Character, error) {
+func (s *store) Enter(ctx context.Context, opening storage.Opening, characters []int64) ([]storage.Character, error) {
 	characters = slices.Clone(characters) // the request may outlive the call
-	return ask(ctx, s, func(ctx context.Context) ([]storage.Character, error) { return s.db.Enter(ctx, lease, characters) })
+	return ask(ctx, s, func(ctx context.Context) ([]storage.Character, error) { return s.db.Enter(ctx, opening, characters) })
 }
 
-func (s *store) Save(ctx context.Context, lease storage.Lease, serial int64, save *storage.Save) error {
+func (s *store) Save(ctx context.Context, opening storage.Opening, serial int64, save *storage.Save) error {
 	return tell(ctx, s, func(ctx context.Context) error {
 		sleep(ctx, time.Duration(s.process.saveDelay.Load()))
-		err := s.db.Save(ctx, lease, serial, save)
+		err := s.db.Save(ctx, opening, serial, save)
 		if err == nil {
 			s.process.sim.audit.stored(save)
 		}
@@ -141,6 +141,6 @@ func (s *store) Save(ctx context.Context, lease storage.Lease, serial int64, sav
 	})
 }
 
-func (s *store) Release(ctx context.Context, lease storage.Lease) error {
-	return tell(ctx, s, func(ctx context.Context) error { return s.db.Release(ctx, lease) })
+func (s *store) Release(ctx context.Context, opening storage.Opening) error {
+	return tell(ctx, s, func(ctx context.Context) error { return s.db.Release(ctx, opening) })
 }

@@ -6,15 +6,15 @@ type Owner struct {
 	Protocol string // of its Profile
 }
 
-// Lease is a node's right to write a room. Each opening of the room has a higher epoch.
-type Lease struct {
+// Opening is one run of a room on its owner. Each has a higher epoch than the last, and only the latest may write.
+type Opening struct {
 	Room  RoomID
 	Epoch int64
 }
 
 // Listing is a room in the directory.
 type Listing struct {
-	Lease          // the latest
+	Opening        // the latest
 	Owner    Owner // zero if it has none
 	Occupied bool  // a character has a lasting seat in it
 }

@@ -69,8 +69,8 @@ type Seats interface {
 	Seat(ctx context.Context, a Arrival) (Seat, error)
 }
 
-// Rooms keeps who owns each room, and what it has saved. Every call that takes a
-// Lease gives ErrNotOwner, and does nothing, unless that is the room's latest and this node owns it.
+// Rooms keeps who owns each room, and what it has saved. Every call that takes an
+// Opening gives ErrNotOwner, and does nothing, unless that is the room's latest and this node owns it.
 type Rooms interface {
 	// Assign returns a room's owner, and first gives it one if it has none. Of the nodes that
 	// offer its name and are not draining, it takes a reachable one, then one with the newest
@@ -79,28 +79,28 @@ type Rooms interface {
 	// Directory lists the rooms that have an owner, and the occupied ones that have none though a listed node offers their name.
 	Directory(ctx context.Context) ([]Listing, error)
 	// Open starts a new epoch of a room that this node owns.
-	Open(ctx context.Context, room RoomID) (Lease, State, error)
+	Open(ctx context.Context, room RoomID) (Opening, State, error)
 	// Enter makes the seats of some characters lasting, and returns those that have a seat in the room, by id.
-	Enter(ctx context.Context, lease Lease, characters []int64) ([]Character, error)
+	Enter(ctx context.Context, opening Opening, characters []int64) ([]Character, error)
 	// Save stores s, unless a save with that serial, which counts from 1 in each epoch, is stored.
 	// It gives a *RowError if the database will never take one of the rows.
-	Save(ctx context.Context, lease Lease, serial int64, s *Save) error
+	Save(ctx context.Context, opening Opening, serial int64, s *Save) error
 	// Release leaves a room without an owner.
-	Release(ctx context.Context, lease Lease) error
+	Release(ctx context.Context, opening Opening) error
 }
 
-// Answer is an error that repeating the call does not change, from a database that works.
-type Answer string
+// Denial is an error that repeating the call does not change, from a database that works.
+type Denial string
 
-func (a Answer) Error() string { return string(a) }
+func (d Denial) Error() string { return string(d) }
 
-// The answers of a Store.
+// The denials of a Store.
 const (
-	ErrEvicted  Answer = "this node is not among the running ones"
-	ErrNoNode   Answer = "no node can take the room"
-	ErrNotAlone Answer = "another node is using the database"
-	ErrNotOwner Answer = "this node does not own the room"
-	ErrReplaced Answer = "the character has a newer login"
+	ErrEvicted  Denial = "this node is not among the running ones"
+	ErrNoNode   Denial = "no node can take the room"
+	ErrNotAlone Denial = "another node is using the database"
+	ErrNotOwner Denial = "this node does not own the room"
+	ErrReplaced Denial = "the character has a newer login"
 )
 
 // RowError is a fault of one row, which only a change to that row or to the game can cure.
@@ -115,7 +115,7 @@ func (e *RowError) Unwrap() error { return e.Err }
 
 // IsFinal reports whether a call's result would be the same if it were repeated.
 func IsFinal(err error) bool {
-	_, isAnswer := errors.AsType[Answer](err)
+	_, isDenial := errors.AsType[Denial](err)
 	_, isRow := errors.AsType[*RowError](err)
-	return err == nil || isAnswer || isRow
+	return err == nil || isDenial || isRow
 }

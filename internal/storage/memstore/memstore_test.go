@@ -31,9 +31,9 @@ func TestADumpShowsEditsAndSharesNothing(t *testing.T) {
 	db := memstore.New()
 	w := storagetest.NewWorld(t, storagetest.Database{Node: db.Store})
 	s := w.Start()
-	seat, lease := w.Play(s, "ada", "town")
+	seat, opening := w.Play(s, "ada", "town")
 	want := storagetest.FullState(seat.Character)
-	w.OK(s.Save(t.Context(), lease, 1, storagetest.SaveOf(want)))
+	w.OK(s.Save(t.Context(), opening, 1, storagetest.SaveOf(want)))
 
 	db.EditCharacter(seat.Character, func(c *storage.Character) { c.Items[0].Slot = 25 })
 	db.EditRoom(seat.Room, func(state *storage.State) { state.Ground[0].Count = 0 })

@@ -62,7 +62,7 @@ func (s *store) Directory(ctx context.Context) (list []storage.Listing, err erro
 	defer s.mu.Unlock()
 	for id, r := range s.rooms {
 		if occupied := r.isOccupied(); r.owner.Node != "" || occupied && s.isOffered(id.Name) {
-			list = append(list, storage.Listing{Lease: storage.Lease{Room: id, Epoch: r.epoch}, Owner: r.owner, Occupied: occupied})
+			list = append(list, storage.Listing{Opening: storage.Opening{Room: id, Epoch: r.epoch}, Owner: r.owner, Occupied: occupied})
 		}
 	}
 	slices.SortFunc(list, func(a, b storage.Listing) int {
@@ -80,17 +80,17 @@ func (r *room) isOccupied() bool {
 	return false
 }
 
-func (s *store) Open(ctx context.Context, id storage.RoomID) (storage.Lease, storage.State, error) {
+func (s *store) Open(ctx context.Context, id storage.RoomID) (storage.Opening, storage.State, error) {
 	if err := s.begin(ctx); err != nil {
-		return storage.Lease{}, storage.State{}, err
+		return storage.Opening{}, storage.State{}, err
 	}
 	defer s.mu.Unlock()
 	r := s.rooms[id]
 	if r == nil || r.owner.Node != s.id {
-		return storage.Lease{}, storage.State{}, storage.ErrNotOwner
+		return storage.Opening{}, storage.State{}, storage.ErrNotOwner
 	}
 	r.epoch, r.serial = r.epoch+1, 0
-	return storage.Lease{Room: id, Epoch: r.epoch}, r.state(), nil
+	return storage.Opening{Room: id, Epoch: r.epoch}, r.state(), nil
 }
 
 func (r *room) state() storage.State {
@@ -110,21 +110,21 @@ func (r *room) state() storage.State {
 	return state
 }
 
-// fenced calls do with the database locked, if the lease still holds.
-func (s *store) fenced(ctx context.Context, lease storage.Lease, do func(*room) error) error {
+// fenced calls do with the database locked, if the opening is still the latest.
+func (s *store) fenced(ctx context.Context, opening storage.Opening, do func(*room) error) error {
 	if err := s.begin(ctx); err != nil {
 		return err
 	}
 	defer s.mu.Unlock()
-	r := s.rooms[lease.Room]
-	if r == nil || r.owner.Node != s.id || r.epoch != lease.Epoch {
+	r := s.rooms[opening.Room]
+	if r == nil || r.owner.Node != s.id || r.epoch != opening.Epoch {
 		return storage.ErrNotOwner
 	}
 	return do(r)
 }
 
-func (s *store) Enter(ctx context.Context, lease storage.Lease, characters []int64) (entered []storage.Character, err error) {
-	err = s.fenced(ctx, lease, func(r *room) error {
+func (s *store) Enter(ctx context.Context, opening storage.Opening, characters []int64) (entered []storage.Character, err error) {
+	err = s.fenced(ctx, opening, func(r *room) error {
 		for _, id := range slices.Compact(slices.Sorted(slices.Values(characters))) {
 			if c := r.seats[id]; c != nil {
 				c.reserved = time.Time{}
@@ -136,15 +136,15 @@ func (s *store) Enter(ctx context.Context, lease storage.Lease, characters []int
 	return entered, err
 }
 
-func (s *store) Release(ctx context.Context, lease storage.Lease) error {
-	return s.fenced(ctx, lease, func(r *room) error {
+func (s *store) Release(ctx context.Context, opening storage.Opening) error {
+	return s.fenced(ctx, opening, func(r *room) error {
 		r.owner = storage.Owner{}
 		return nil
 	})
 }
 
-func (s *store) Save(ctx context.Context, lease storage.Lease, serial int64, save *storage.Save) error {
-	return s.fenced(ctx, lease, func(r *room) error {
+func (s *store) Save(ctx context.Context, opening storage.Opening, serial int64, save *storage.Save) error {
+	return s.fenced(ctx, opening, func(r *room) error {
 		if r.serial >= serial {
 			return nil
 		}

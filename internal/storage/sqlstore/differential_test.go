@@ -50,7 +50,7 @@ type caller struct {
 }
 
 type heldLease struct {
-	storage.Lease
+	storage.Opening
 	by     storage.Store
 	serial int64
 }
@@ -104,17 +104,17 @@ func (c *caller) open(s storage.Store, room storage.RoomID) string {
 		return c.describe("Assign", err)
 	}
 	s = c.node(owner.Node)
-	lease, state, err := s.Open(c.ctx, room)
-	c.leases, state.Characters = append(c.leases, heldLease{Lease: lease, by: s}), c.renumber(state.Characters)
-	return c.describe("Open", err, owner, lease, state)
+	opening, state, err := s.Open(c.ctx, room)
+	c.leases, state.Characters = append(c.leases, heldLease{Opening: opening, by: s}), c.renumber(state.Characters)
+	return c.describe("Open", err, owner, opening, state)
 }
 
 func (c *caller) useLease(held *heldLease) string {
 	switch n := c.IntN(10); {
 	case n < 1:
-		return c.describe("Release", held.by.Release(c.ctx, held.Lease))
+		return c.describe("Release", held.by.Release(c.ctx, held.Opening))
 	case n < 4:
-		entered, err := held.by.Enter(c.ctx, held.Lease, c.someCharacters())
+		entered, err := held.by.Enter(c.ctx, held.Opening, c.someCharacters())
 		return c.describe("Enter", err, c.renumber(entered))
 	}
 	save := &storage.Save{
@@ -132,7 +132,7 @@ func (c *caller) useLease(held *heldLease) string {
 		})
 	}
 	held.serial += c.Int64N(2)
-	return c.describe("Save", held.by.Save(c.ctx, held.Lease, held.serial, save))
+	return c.describe("Save", held.by.Save(c.ctx, held.Opening, held.serial, save))
 }
 
 func (c *caller) someCharacters() []int64 {

@@ -22,17 +22,17 @@ func (d *database) refuse(change, condition string) {
 func TestATriggerThatRaisesStopsOnlyItsCharacter(t *testing.T) {
 	onBoth(t, func(d *database) {
 		s, ctx := d.start(), d.Context()
-		ada, lease := d.Play(s, "ada", "town")
+		ada, opening := d.Play(s, "ada", "town")
 		bo := must(s.Seat(ctx, arrival("bo", "town"))).Character
 		d.exec(`UPDATE characters SET seat_expires = 1 WHERE identity = 'bo'`)
 		d.refuse(`UPDATE ON characters`, `new.identity = 'bo'`)
 
 		row, save := fmt.Sprint("characters id=", bo), fullSave(ada.Character)
 		save.Characters = append(save.Characters, fullSave(bo).Characters...)
-		d.Blames(s.Save(ctx, lease, 1, save), row, bo)
-		d.Blames(errorOf(s.Enter(ctx, lease, []int64{ada.Character, bo})), row, bo)
+		d.Blames(s.Save(ctx, opening, 1, save), row, bo)
+		d.Blames(errorOf(s.Enter(ctx, opening, []int64{ada.Character, bo})), row, bo)
 		d.Blames(errorOf(s.Seat(ctx, arrival("bo", "town"))), row, bo)
-		d.OK(s.Save(ctx, lease, 1, fullSave(ada.Character)))
+		d.OK(s.Save(ctx, opening, 1, fullSave(ada.Character)))
 		d.Play(s, "cy", "town")
 	})
 }
@@ -40,15 +40,15 @@ func TestATriggerThatRaisesStopsOnlyItsCharacter(t *testing.T) {
 func TestAValueOfTheWrongTypeCannotPassForGood(t *testing.T) {
 	on(t, func(d *database) {
 		s, ctx := d.start(), d.Context()
-		ada, lease := d.Play(s, "ada", "town")
+		ada, opening := d.Play(s, "ada", "town")
 		bo := must(s.Seat(ctx, arrival("bo", "town"))).Character
-		d.OK(s.Save(ctx, lease, 1, fullSave(ada.Character)))
+		d.OK(s.Save(ctx, opening, 1, fullSave(ada.Character)))
 		d.exec(`UPDATE carried_items SET count = 'many' WHERE item = 1; UPDATE carried_items SET slot = 1.5 WHERE item = 2;
 			UPDATE carried_items SET worn = 'yes' WHERE item = 3; UPDATE characters SET traits = x'ff00', logins = 'x' WHERE identity = 'ada'`)
 		want := fullSave(ada.Character).Characters[0]
 		want.Traits, want.Login = []byte("\xff\x00"), 0
 		want.Items = []storage.CarriedItem{{Slot: 1, Item: 1}, {Slot: -1, Item: 2, Count: 9}, {Slot: -1, Item: 3, Count: 1}}
-		entered := must(s.Enter(ctx, lease, []int64{ada.Character, bo}))
+		entered := must(s.Enter(ctx, opening, []int64{ada.Character, bo}))
 		d.Equal(d.State(s, town).Characters, entered)
 		if d.Equal(len(entered), 2); entered[0].ID == bo {
 			entered = entered[1:]
@@ -74,11 +74,11 @@ func TestAValueOfTheWrongTypeCannotPassForGood(t *testing.T) {
 func TestALockedOrFullFileIsNoFaultOfARow(t *testing.T) {
 	on(t, func(d *database) {
 		s, ctx := d.start(), d.Context()
-		_, lease := d.Play(s, "ada", "town")
+		_, opening := d.Play(s, "ada", "town")
 		held := d.hold(`UPDATE rooms SET serial = 0`)
 		hurried, cancel := context.WithTimeout(ctx, 50*time.Millisecond)
 		defer cancel()
-		d.Is(s.Save(hurried, lease, 1, &storage.Save{Checkpoint: []byte("given up")}), context.DeadlineExceeded)
+		d.Is(s.Save(hurried, opening, 1, &storage.Save{Checkpoint: []byte("given up")}), context.DeadlineExceeded)
 		must(s.Directory(ctx))
 		d.OK(held.Rollback())
 
@@ -90,9 +90,9 @@ func TestALockedOrFullFileIsNoFaultOfARow(t *testing.T) {
 		limit("1")
 		d.Equal(d.value(`SELECT checkpoint IS NULL FROM rooms`), "1")
 		large := &storage.Save{Ground: crowdedState(0, 200).Ground}
-		d.passes(s.Save(ctx, lease, 1, large), "full")
+		d.passes(s.Save(ctx, opening, 1, large), "full")
 		limit("100000")
-		d.OK(s.Save(ctx, lease, 1, large))
+		d.OK(s.Save(ctx, opening, 1, large))
 	}, "sqlite")
 }
 

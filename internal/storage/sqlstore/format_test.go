@@ -50,7 +50,7 @@ func TestTheFirstFormatOpensWhole(t *testing.T) {
 		d.Equal(bytes.Contains(want.Characters[0].Traits, []byte(`"tilewire.kills.2":1`)), true)
 
 		s, ctx := d.start(), d.Context()
-		d.Equal(must(s.Directory(ctx)), []storage.Listing{{Lease: storage.Lease{Room: town, Epoch: 1}, Occupied: true}})
+		d.Equal(must(s.Directory(ctx)), []storage.Listing{{Opening: storage.Opening{Room: town, Epoch: 1}, Occupied: true}})
 		d.Equal(d.State(s, town), want)
 		d.Equal(must(s.Login(ctx, d.value(`SELECT identity FROM characters`))), storage.Login{Number: 42, Latest: 41})
 		d.Equal(string(must(s.Resources(ctx, []byte(`{"items":null,"medals":{}}`)))),

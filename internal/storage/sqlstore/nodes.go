@@ -37,10 +37,10 @@ func (s *Store) Register(ctx context.Context, p storage.Profile) error {
 	return unless(listed, err, storage.ErrNotAlone)
 }
 
-// unless returns a transaction's error or else, if its condition did not hold, an answer.
-func unless(held bool, err error, answer storage.Answer) error {
+// unless returns a transaction's error or else, if its condition did not hold, a denial.
+func unless(held bool, err error, denial storage.Denial) error {
 	if err == nil && !held {
-		return answer
+		return denial
 	}
 	return err
 }

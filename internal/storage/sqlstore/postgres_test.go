@@ -33,28 +33,28 @@ func crowdedState(characters, ground int) storage.State {
 }
 
 // crowdTown gives the characters of crowdedState their seats.
-func (d *database) crowdTown(s *Store, characters int) storage.Lease {
-	lease, _ := d.Open(s, town)
+func (d *database) crowdTown(s *Store, characters int) storage.Opening {
+	opening, _ := d.Open(s, town)
 	d.exec(`WITH RECURSIVE ids (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM ids WHERE id < $1)
 		INSERT INTO characters (id, identity, logins, room, place, traits, medals) SELECT id, 'bot' || id, 1, 'town#1', '{}', '{}', '[]' FROM ids`, characters)
-	return lease
+	return opening
 }
 
 func TestACallTakesFewRoundTripsWhateverItHolds(t *testing.T) {
 	onPostgres(t, func(d *database) {
 		s, line := d.startRelayed()
-		ctx, lease, state := d.Context(), d.crowdTown(s, 1000), crowdedState(1000, 10_000)
+		ctx, opening, state := d.Context(), d.crowdTown(s, 1000), crowdedState(1000, 10_000)
 		takes := func(want int64, call string, err error) {
 			d.Helper()
 			d.OK(err)
 			d.Equal(map[string]int64{call: line.trips.Swap(0)}, map[string]int64{call: want})
 		}
 		line.trips.Store(0)
-		takes(1, "Save", s.Save(ctx, lease, 1, storagetest.SaveOf(state)))
-		lease, stored, err := s.Open(ctx, town)
+		takes(1, "Save", s.Save(ctx, opening, 1, storagetest.SaveOf(state)))
+		opening, stored, err := s.Open(ctx, town)
 		takes(1, "Open", err)
 		d.Equal(fmt.Sprint(stored) == fmt.Sprint(state), true)
-		takes(1, "Enter", errorOf(s.Enter(ctx, lease, []int64{1, 2, 3, 4, 5})))
+		takes(1, "Enter", errorOf(s.Enter(ctx, opening, []int64{1, 2, 3, 4, 5})))
 		takes(1, "Renew", errorOf(s.Renew(ctx, healthy)))
 		takes(1, "Login", errorOf(s.Login(ctx, "ada")))
 		takes(1, "Directory", errorOf(s.Directory(ctx)))
@@ -64,7 +64,7 @@ func TestACallTakesFewRoundTripsWhateverItHolds(t *testing.T) {
 		takes(3, "Seat, on another map", errorOf(s.Seat(ctx, arrival("bo", "cave"))))
 		takes(1, "Register", s.Register(ctx, storagetest.Profile()))
 		takes(1, "Resources", errorOf(s.Resources(ctx, []byte(`{"items":{"1":{},"2":{}},"medals":{"1":{}}}`))))
-		takes(1, "Release", s.Release(ctx, lease))
+		takes(1, "Release", s.Release(ctx, opening))
 		takes(2, "Evict", errorOf(s.Evict(ctx, "nobody", 1)))
 	})
 }
@@ -72,12 +72,12 @@ func TestACallTakesFewRoundTripsWhateverItHolds(t *testing.T) {
 func TestALargeSaveGetsThroughASlowLineAndBack(t *testing.T) {
 	onPostgres(t, func(d *database) {
 		s, line := d.startRelayed()
-		lease, _ := d.Open(s, town)
+		opening, _ := d.Open(s, town)
 		s.engine.(*postgres).answerLimit = 500 * time.Millisecond
 		line.speed.Store(assumedSpeed * 6 / 10)
 		save := &storage.Save{Checkpoint: bytes.Repeat([]byte("x"), assumedSpeed)}
-		d.Is(s.Save(d.Context(), lease, 1, save), errSilent)
-		d.retry(func() error { return s.Save(d.Context(), lease, 1, save) })
+		d.Is(s.Save(d.Context(), opening, 1, save), errSilent)
+		d.retry(func() error { return s.Save(d.Context(), opening, 1, save) })
 		d.retry(func() error {
 			_, state, err := s.Open(d.Context(), town)
 			d.Equal(err != nil || bytes.Equal(state.Checkpoint, save.Checkpoint), true)
@@ -89,7 +89,7 @@ func TestALargeSaveGetsThroughASlowLineAndBack(t *testing.T) {
 func TestItRecoversFromConnectionsThatWentSilent(t *testing.T) {
 	alsoPooled(t, func(d *database) {
 		s, line := d.startRelayed()
-		seat, lease := d.Play(s, "ada", "town")
+		seat, opening := d.Play(s, "ada", "town")
 		must(s.Renew(d.Context(), healthy))
 		line.era.Add(1)
 
@@ -99,9 +99,9 @@ func TestItRecoversFromConnectionsThatWentSilent(t *testing.T) {
 		must(s.Renew(d.Context(), healthy))
 
 		s.engine.(*postgres).answerLimit = 100 * time.Millisecond
-		d.Is(s.Save(d.Context(), lease, 1, fullSave(seat.Character)), errSilent)
+		d.Is(s.Save(d.Context(), opening, 1, fullSave(seat.Character)), errSilent)
 		s.engine.(*postgres).answerLimit = answerLimit
-		d.OK(s.Save(d.Context(), lease, 1, fullSave(seat.Character)))
+		d.OK(s.Save(d.Context(), opening, 1, fullSave(seat.Character)))
 	})
 }
 
@@ -115,11 +115,11 @@ func TestAConnectionThatTheServerClosedCostsNoCall(t *testing.T) {
 }
 
 // cutSave leaves the server with a save that has locked its room, and whose commit never comes.
-func (d *database) cutSave(s *Store, line *relay, lease storage.Lease) {
+func (d *database) cutSave(s *Store, line *relay, opening storage.Opening) {
 	line.cutAt.Store(new("COMMIT\x00"))
 	ctx, cancel := context.WithCancel(d.Context())
 	var saving errgroup.Group
-	saving.Go(func() error { return s.Save(ctx, lease, 1, &storage.Save{Checkpoint: []byte("cut")}) })
+	saving.Go(func() error { return s.Save(ctx, opening, 1, &storage.Save{Checkpoint: []byte("cut")}) })
 	d.eventually("the save holds its lock", func() bool {
 		return d.value(`SELECT count(*) FROM pg_stat_activity WHERE application_name = 'tilewire `+s.node+`'
 			AND backend_xid IS NOT NULL AND wait_event = 'ClientRead'`) == "1"
@@ -133,9 +133,9 @@ func (d *database) cutSave(s *Store, line *relay, lease storage.Lease) {
 func TestANodeThatIsCutOffInASaveCanBeEvicted(t *testing.T) {
 	alsoPooled(t, func(d *database) {
 		s, line := d.startRelayed()
-		_, lease := d.Play(s, "ada", "town")
+		_, opening := d.Play(s, "ada", "town")
 		heir, stamp := d.start(), d.Stamp(s)
-		d.cutSave(s, line, lease)
+		d.cutSave(s, line, opening)
 		time.Sleep(idleLimit) // which is less than the lease that the heir waits for
 		d.Equal(must(heir.Evict(d.Context(), s.node, stamp)), true)
 		d.Equal(string(d.State(heir, town).Checkpoint), "")
@@ -145,10 +145,10 @@ func TestANodeThatIsCutOffInASaveCanBeEvicted(t *testing.T) {
 func TestASaveThatWasCutOffDoesNotBlockItsRepeat(t *testing.T) {
 	onPostgres(t, func(d *database) {
 		s, line := d.startRelayed()
-		_, lease := d.Play(s, "ada", "town")
-		d.cutSave(s, line, lease)
+		_, opening := d.Play(s, "ada", "town")
+		d.cutSave(s, line, opening)
 		line.port.Store(direct)
-		d.retry(func() error { return s.Save(d.Context(), lease, 1, &storage.Save{Checkpoint: []byte("repeated")}) })
+		d.retry(func() error { return s.Save(d.Context(), opening, 1, &storage.Save{Checkpoint: []byte("repeated")}) })
 		d.Equal(string(d.State(s, town).Checkpoint), "repeated")
 	})
 }
@@ -169,7 +169,7 @@ func TestCallsThatWaitCostNoLeaseAndNoSave(t *testing.T) {
 	onPostgres(t, func(d *database) {
 		s, other, ctx := d.start(), d.start(), d.Context()
 		d.OK(other.Drain(ctx, other.node))
-		_, lease := d.Play(s, "ada", "town")
+		_, opening := d.Play(s, "ada", "town")
 		d.Play(s, "bo", "wood")
 		held := d.hold(`SELECT pg_advisory_xact_lock(hashtextextended('map cave', 0)); UPDATE rooms SET serial = 1 WHERE map = 'wood'`)
 		waiting := func(count int32) func() bool {
@@ -193,7 +193,7 @@ func TestCallsThatWaitCostNoLeaseAndNoSave(t *testing.T) {
 			persist(func() error { return errorOf(s.Seat(ctx, a)) })
 		}
 		d.eventually("the joins fill their lane", waiting(connections[joinLane]))
-		d.OK(s.Save(ctx, lease, 1, &storage.Save{}))
+		d.OK(s.Save(ctx, opening, 1, &storage.Save{}))
 
 		stamp := d.Stamp(s)
 		persist(func() error { return errorOf(other.Evict(ctx, s.node, stamp)) })
@@ -209,11 +209,11 @@ func TestCallsThatWaitCostNoLeaseAndNoSave(t *testing.T) {
 func TestItRecoversFromReadOnlyMode(t *testing.T) {
 	on(t, func(d *database) {
 		s, ctx := d.start(), d.Context()
-		seat, lease := d.Play(s, "ada", "town")
+		seat, opening := d.Play(s, "ada", "town")
 		calls := []func() error{
 			func() error { return errorOf(s.Renew(ctx, healthy)) },
 			func() error { return errorOf(s.Login(ctx, "ada")) },
-			func() error { return s.Save(ctx, lease, 1, fullSave(seat.Character)) },
+			func() error { return s.Save(ctx, opening, 1, fullSave(seat.Character)) },
 		}
 		d.admin(`ALTER DATABASE ` + d.name + ` SET default_transaction_read_only = on`)
 		d.disconnect()
@@ -270,8 +270,8 @@ func TestItAssumesNoDefaultOfTheServer(t *testing.T) {
 			return got
 		}
 		d.Equal(settings(), "tilewire "+s.node+", read committed, on, 0, 2s, 3s")
-		seat, lease := d.Play(s, "ada 🎮", "town")
-		d.OK(s.Save(d.Context(), lease, 1, fullSave(seat.Character)))
+		seat, opening := d.Play(s, "ada 🎮", "town")
+		d.OK(s.Save(d.Context(), opening, 1, fullSave(seat.Character)))
 		d.Equal(d.State(s, town), storagetest.FullState(seat.Character))
 		d.Equal(d.value(`SELECT length(identity) FROM characters`), "5")
 		d.SeatAll([]storage.Store{s}, 12, func(i int) storage.Arrival { return arrival(fmt.Sprint("bot", i), "cave") })
@@ -280,7 +280,7 @@ func TestItAssumesNoDefaultOfTheServer(t *testing.T) {
 		d.admin(`ALTER DATABASE ` + d.name + ` SET synchronous_commit = remote_apply`)
 		d.admin(`SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = '` + d.name + `'`)
 		d.retry(func() error {
-			return s.Save(d.Context(), storage.Lease{Room: town, Epoch: lease.Epoch + 1}, 1, &storage.Save{})
+			return s.Save(d.Context(), storage.Opening{Room: town, Epoch: opening.Epoch + 1}, 1, &storage.Save{})
 		})
 		d.Equal(strings.Contains(settings(), "remote_apply"), true)
 	})
@@ -291,19 +291,19 @@ func TestTextSurvivesAnotherEncoding(t *testing.T) {
 	defer storagetest.FailOnPanic(t)
 	d := newDatabase(t, direct, `ENCODING LATIN1 TEMPLATE template0`)
 	s := d.start()
-	seat, lease := d.Play(s, "ada 🎮", "town")
-	d.OK(s.Save(d.Context(), lease, 1, fullSave(seat.Character)))
+	seat, opening := d.Play(s, "ada 🎮", "town")
+	d.OK(s.Save(d.Context(), opening, 1, fullSave(seat.Character)))
 	d.Equal(d.State(s, town), storagetest.FullState(seat.Character))
 }
 
 func TestAFaultOfTheServerIsNoFaultOfARow(t *testing.T) {
 	onPostgres(t, func(d *database) {
 		s := d.start()
-		seat, lease := d.Play(s, "ada", "town")
+		seat, opening := d.Play(s, "ada", "town")
 		for condition, final := range map[string]bool{"disk_full": false, "insufficient_privilege": false, "serialization_failure": false, "TW001": true} {
 			d.exec(`CREATE OR REPLACE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE USING ERRCODE = '` + condition + `'; END $$;
 				CREATE OR REPLACE TRIGGER refuse BEFORE INSERT ON ground_items FOR EACH ROW EXECUTE FUNCTION refuse()`)
-			err := s.Save(d.Context(), lease, 1, fullSave(seat.Character))
+			err := s.Save(d.Context(), opening, 1, fullSave(seat.Character))
 			_, blamesRow := errors.AsType[*storage.RowError](err)
 			d.Equal([]any{condition, err != nil, blamesRow}, []any{condition, true, final})
 		}

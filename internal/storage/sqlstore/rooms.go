@@ -54,50 +54,50 @@ func (s *Store) Directory(ctx context.Context) (list []storage.Listing, err erro
 }
 
 // Open implements storage.Store.
-func (s *Store) Open(ctx context.Context, room storage.RoomID) (storage.Lease, storage.State, error) {
-	lease, name := storage.Lease{Room: room}, room.String()
+func (s *Store) Open(ctx context.Context, room storage.RoomID) (storage.Opening, storage.State, error) {
+	opening, name := storage.Opening{Room: room}, room.String()
 	var state storage.State
 	var opened bool
 	var epochRead int64
 	err := s.write(ctx, roomLane, func(t *tx) {
 		t.row = roomRow(room)
-		t.one(&opened, `UPDATE rooms SET epoch = epoch + 1, serial = 0 WHERE name = $1 AND node = $2 RETURNING epoch`, with(name, s.node), &lease.Epoch)
+		t.one(&opened, `UPDATE rooms SET epoch = epoch + 1, serial = 0 WHERE name = $1 AND node = $2 RETURNING epoch`, with(name, s.node), &opening.Epoch)
 		s.snapshot(t)
 		t.scan(`SELECT epoch, checkpoint FROM rooms WHERE name = $1`, with(name), &epochRead, &state.Checkpoint)
 		readCharacters(t, &state.Characters, `room = $1 AND seat_expires IS NULL`, name)
 		readGround(t, &state.Ground, name)
 		readMarks(t, &state.Marks, name)
 	})
-	if err := unless(opened && epochRead == lease.Epoch, err, storage.ErrNotOwner); err != nil {
-		return storage.Lease{}, storage.State{}, err
+	if err := unless(opened && epochRead == opening.Epoch, err, storage.ErrNotOwner); err != nil {
+		return storage.Opening{}, storage.State{}, err
 	}
-	return lease, state, nil
+	return opening, state, nil
 }
 
-// leased is the row of rooms for which a lease holds, with the arguments of Store.fence. While a
+// isLatest finds the row of rooms whose latest opening is the one given, with the arguments of Store.fence. While a
 // transaction has locked it, no other node can take the room.
-const leased = `name = $1 AND node = $2 AND epoch = $3`
+const isLatest = `name = $1 AND node = $2 AND epoch = $3`
 
-func (s *Store) fence(lease storage.Lease, more ...any) []any {
-	return append(with(lease.Room.String(), s.node, lease.Epoch), more...)
+func (s *Store) fence(opening storage.Opening, more ...any) []any {
+	return append(with(opening.Room.String(), s.node, opening.Epoch), more...)
 }
 
 // Enter implements storage.Store.
-func (s *Store) Enter(ctx context.Context, lease storage.Lease, characters []int64) ([]storage.Character, error) {
+func (s *Store) Enter(ctx context.Context, opening storage.Opening, characters []int64) ([]storage.Character, error) {
 	var entered []storage.Character
 	var holds bool
 	err := s.write(ctx, roomLane, func(t *tx) {
-		t.row = roomRow(lease.Room)
-		t.one(&holds, `SELECT 1 FROM rooms WHERE `+leased+s.forUpdate, s.fence(lease))
+		t.row = roomRow(opening.Room)
+		t.one(&holds, `SELECT 1 FROM rooms WHERE `+isLatest+s.forUpdate, s.fence(opening))
 		for _, id := range characters {
 			t.row = characterRow(id)
 			t.exec(`UPDATE characters SET seat_expires = NULL
-				WHERE id = $4 AND seat_expires IS NOT NULL AND room = (SELECT name FROM rooms WHERE `+leased+`)`, s.fence(lease, id)...)
+				WHERE id = $4 AND seat_expires IS NOT NULL AND room = (SELECT name FROM rooms WHERE `+isLatest+`)`, s.fence(opening, id)...)
 		}
-		t.row = roomRow(lease.Room)
+		t.row = roomRow(opening.Room)
 		s.snapshot(t)
 		readCharacters(t, &entered, `room = $1 AND seat_expires IS NULL AND id IN (SELECT CAST(value ->> 0 AS BIGINT) FROM `+s.elements+`($2))`,
-			lease.Room.String(), table(characters, func(id int64) []any { return with(id) }))
+			opening.Room.String(), table(characters, func(id int64) []any { return with(id) }))
 	})
 	if err := unless(holds, err, storage.ErrNotOwner); err != nil {
 		return nil, err
@@ -106,11 +106,11 @@ func (s *Store) Enter(ctx context.Context, lease storage.Lease, characters []int
 }
 
 // Release implements storage.Store.
-func (s *Store) Release(ctx context.Context, lease storage.Lease) error {
+func (s *Store) Release(ctx context.Context, opening storage.Opening) error {
 	var holds bool
 	err := s.write(ctx, roomLane, func(t *tx) {
-		t.row = roomRow(lease.Room)
-		t.one(&holds, `UPDATE rooms SET node = NULL WHERE `+leased+` RETURNING 1`, s.fence(lease))
+		t.row = roomRow(opening.Room)
+		t.one(&holds, `UPDATE rooms SET node = NULL WHERE `+isLatest+` RETURNING 1`, s.fence(opening))
 	})
 	return unless(holds, err, storage.ErrNotOwner)
 }

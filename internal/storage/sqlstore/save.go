@@ -9,24 +9,24 @@ import (
 )
 
 // Save implements storage.Store.
-func (s *Store) Save(ctx context.Context, lease storage.Lease, serial int64, save *storage.Save) error {
+func (s *Store) Save(ctx context.Context, opening storage.Opening, serial int64, save *storage.Save) error {
 	if s.shared {
-		err := s.saveAtOnce(ctx, lease, serial, save)
+		err := s.saveAtOnce(ctx, opening, serial, save)
 		if _, refused := errors.AsType[*storage.RowError](err); !refused {
 			return err
 		}
 	}
-	return s.saveByRow(ctx, lease, serial, save)
+	return s.saveByRow(ctx, opening, serial, save)
 }
 
 // saveByRow has a statement for each row. That is cheapest on SQLite, and on PostgreSQL it finds the row that saveAtOnce failed on.
-func (s *Store) saveByRow(ctx context.Context, lease storage.Lease, serial int64, save *storage.Save) error {
-	room := lease.Room.String()
+func (s *Store) saveByRow(ctx context.Context, opening storage.Opening, serial int64, save *storage.Save) error {
+	room := opening.Room.String()
 	return s.write(ctx, roomLane, func(t *tx) {
-		t.row = roomRow(lease.Room)
+		t.row = roomRow(opening.Room)
 		var holds bool
 		var stored int64
-		t.one(&holds, `SELECT serial FROM rooms WHERE `+leased+s.forUpdate, s.fence(lease), &stored)
+		t.one(&holds, `SELECT serial FROM rooms WHERE `+isLatest+s.forUpdate, s.fence(opening), &stored)
 		if t.flush() && !holds {
 			t.fail(storage.ErrNotOwner)
 		}
@@ -53,7 +53,7 @@ func (s *Store) saveByRow(ctx context.Context, lease storage.Lease, serial int64
 			t.exec(`INSERT INTO spent_origins (room, object, number, until_micros) VALUES ($1, $2, $3, $4) `+replacingMark,
 				room, mark.Object, mark.Index, mark.Until)
 		}
-		t.row = roomRow(lease.Room) // for what is refused only at the commit
+		t.row = roomRow(opening.Room) // for what is refused only at the commit
 	})
 }
 
@@ -87,7 +87,7 @@ func saveCharacters(t *tx, room string, characters []storage.Character) {
 // wholeSave is one statement, so PostgreSQL has received all of a save before it locks anything.
 // Its parts run in no set order, unless one reads another: so "carried" counts what "emptied" deleted.
 const wholeSave = `WITH room AS (
-	UPDATE rooms SET serial = $4, checkpoint = COALESCE($5, checkpoint) WHERE ` + leased + ` AND serial < $4 RETURNING name
+	UPDATE rooms SET serial = $4, checkpoint = COALESCE($5, checkpoint) WHERE ` + isLatest + ` AND serial < $4 RETURNING name
 ), saved AS (
 	UPDATE characters SET place = new.place, traits = new.traits, medals = new.medals,
 		room = CASE WHEN new.id <> ALL ($6::bigint[]) THEN room END,
@@ -112,7 +112,7 @@ INSERT INTO spent_origins (room, object, number, until_micros)
 SELECT * FROM room, unnest($21::bigint[], $22::bigint[], $23::bigint[]) ` + replacingMark
 
 // saveAtOnce takes one round trip to PostgreSQL.
-func (s *Store) saveAtOnce(ctx context.Context, lease storage.Lease, serial int64, save *storage.Save) error {
+func (s *Store) saveAtOnce(ctx context.Context, opening storage.Opening, serial int64, save *storage.Save) error {
 	type character = storage.Character
 	characters := lastOfEach(save.Characters, func(c character) int64 { return c.ID })
 	ground := lastOfEach(save.Ground, func(item storage.GroundItem) int { return item.ID })
@@ -122,7 +122,7 @@ func (s *Store) saveAtOnce(ctx context.Context, lease storage.Lease, serial int6
 	for _, c := range characters {
 		carried, carriers = append(carried, c.Items...), append(carriers, slices.Repeat([]int64{c.ID}, len(c.Items))...)
 	}
-	args := s.fence(lease, serial, textOrNull(save.Checkpoint),
+	args := s.fence(opening, serial, textOrNull(save.Checkpoint),
 		column(save.Left, func(id int64) int64 { return id }), // $6
 		column(characters, func(c character) int64 { return c.ID }),
 		column(characters, func(c character) string { return string(c.Place) }),
@@ -144,9 +144,9 @@ func (s *Store) saveAtOnce(ctx context.Context, lease storage.Lease, serial int6
 	)
 	var stored bool
 	err := s.write(ctx, roomLane, func(t *tx) {
-		t.row = roomRow(lease.Room)
+		t.row = roomRow(opening.Room)
 		t.exec(wholeSave, args...)
-		t.one(&stored, `SELECT 1 FROM rooms WHERE `+leased+` AND serial >= $4`, s.fence(lease, serial))
+		t.one(&stored, `SELECT 1 FROM rooms WHERE `+isLatest+` AND serial >= $4`, s.fence(opening, serial))
 	})
 	return unless(stored, err, storage.ErrNotOwner)
 }

@@ -11,10 +11,10 @@ func BenchmarkSave(b *testing.B) {
 		b.Run(kind, func(b *testing.B) {
 			d := newDatabase(b, kinds[kind], "")
 			s := d.start()
-			lease, save, serial := d.crowdTown(s, 100), storagetest.SaveOf(crowdedState(100, 0)), int64(0)
+			opening, save, serial := d.crowdTown(s, 100), storagetest.SaveOf(crowdedState(100, 0)), int64(0)
 			for b.Loop() {
 				serial++
-				d.OK(s.Save(b.Context(), lease, serial, save))
+				d.OK(s.Save(b.Context(), opening, serial, save))
 			}
 		})
 	}

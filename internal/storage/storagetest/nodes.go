@@ -6,14 +6,14 @@ import (
 
 func ownsUntilEvicted(w *World) {
 	owner, ctx := w.Start(), w.Context()
-	seat, lease := w.Play(owner, "ada", "town")
+	seat, opening := w.Play(owner, "ada", "town")
 	heir := w.Start()
 	for range 3 { // however soon after each other
 		old := w.Stamp(owner)
 		Must(owner.Renew(ctx, storage.Status{Reachable: true}))
 		w.Equal(Must(heir.Evict(ctx, owner.Node(), old)), false)
 	}
-	w.OK(owner.Save(ctx, lease, 1, &storage.Save{}))
+	w.OK(owner.Save(ctx, opening, 1, &storage.Save{}))
 
 	stamp := w.Stamp(owner)
 	w.Equal(Must(heir.Evict(ctx, owner.Node(), stamp)), true)
@@ -22,19 +22,19 @@ func ownsUntilEvicted(w *World) {
 	w.Is(ErrorOf(owner.Renew(ctx, storage.Status{})), storage.ErrEvicted)
 	w.Is(ErrorOf(owner.Seat(ctx, Arrival("bo", "town"))), storage.ErrEvicted)
 	w.Equal(Must(heir.Login(ctx, "bo")).Latest, int64(0))
-	w.refusesAll(owner, lease, seat.Character)
+	w.refusesAll(owner, opening, seat.Character)
 
 	w.OK(owner.Register(ctx, Profile()))
-	w.refusesAll(owner, lease, seat.Character)
+	w.refusesAll(owner, opening, seat.Character)
 }
 
 func leavingFreesRooms(w *World) {
 	owner := w.Start()
-	_, lease := w.Play(owner, "ada", "town")
+	_, opening := w.Play(owner, "ada", "town")
 	heir := w.Start()
 	w.OK(owner.Leave(w.Context()))
 	w.OK(owner.Leave(w.Context()))
-	w.Equal(Must(heir.Directory(w.Context())), []storage.Listing{{Lease: lease, Occupied: true}})
+	w.Equal(Must(heir.Directory(w.Context())), []storage.Listing{{Opening: opening, Occupied: true}})
 }
 
 func rosterHasStatus(w *World) {
@@ -125,8 +125,8 @@ func directory(w *World) {
 	wood, _ := w.Open(s, Must(s.Seat(ctx, Arrival("has not entered", "wood"))).Room)
 	owner := storage.Owner{Node: s.Node(), Protocol: "words"}
 	w.Equal(Must(s.Directory(ctx)), []storage.Listing{
-		{Lease: cave, Owner: owner, Occupied: true}, {Lease: town, Owner: owner, Occupied: true}, {Lease: wood, Owner: owner},
+		{Opening: cave, Owner: owner, Occupied: true}, {Opening: town, Owner: owner, Occupied: true}, {Opening: wood, Owner: owner},
 	})
 	w.OK(s.Leave(ctx))
-	w.Equal(Must(w.Start("town", "wood").Directory(ctx)), []storage.Listing{{Lease: town, Occupied: true}})
+	w.Equal(Must(w.Start("town", "wood").Directory(ctx)), []storage.Listing{{Opening: town, Occupied: true}})
 }

@@ -23,12 +23,12 @@ func latestLoginWins(w *World) {
 	w.Equal(seat.Character > 0 && seat.Character < 1<<53, true)
 	w.Equal(Must(arrive(older, "town")), seat) // a start counts only for a new character
 
-	lease, _ := w.Open(s, seat.Room)
+	opening, _ := w.Open(s, seat.Room)
 	seat.Owner = storage.Owner{Node: s.Node(), Protocol: "words"}
 	w.Equal(Must(arrive(newer, "town")), seat)
 	w.Is(ErrorOf(arrive(older, "town")), storage.ErrReplaced)
 	w.Equal(Must(s.Login(ctx, "ada")).Latest, newer.Number)
-	w.Equal(Must(s.Enter(ctx, lease, []int64{seat.Character, 0, seat.Character})), []storage.Character{
+	w.Equal(Must(s.Enter(ctx, opening, []int64{seat.Character, 0, seat.Character})), []storage.Character{
 		{ID: seat.Character, Login: newer.Number, Place: []byte(`{"map":"cave"}`), Traits: []byte(`{}`), Medals: []byte(`[]`)},
 	})
 
@@ -90,46 +90,46 @@ func reservationLapses(w *World) {
 		a.RoomSize = 3
 		return Must(s.Seat(ctx, a))
 	}
-	_, lease := w.Play(s, "ada", "town")
+	_, opening := w.Play(s, "ada", "town")
 	ghost, slow := inRoomForThree("ghost"), inRoomForThree("slow")
 	w.Pass(2 * storage.ReservationPeriod)
 	w.Equal(inRoomForThree("slow"), slow) // which reserves it anew
 	w.Equal([]int{inRoomForThree("bo").Room.Instance, inRoomForThree("cy").Room.Instance}, []int{1, 2})
-	entered := Must(s.Enter(ctx, lease, []int64{ghost.Character, slow.Character}))
+	entered := Must(s.Enter(ctx, opening, []int64{ghost.Character, slow.Character}))
 	w.Equal(len(entered) == 1 && entered[0].ID == slow.Character, true)
 }
 
 func traveller(w *World) {
 	s, ctx := w.Start(), w.Context()
 	travel := func(identity string) (storage.Character, storage.RoomID) {
-		seat, lease := w.Play(s, identity, "town")
+		seat, opening := w.Play(s, identity, "town")
 		c := FullState(seat.Character).Characters[0]
 		c.Place = []byte(`{"map":"cave","instance":3,"object":"mouth"}`)
-		w.OK(s.Save(ctx, lease, 1, &storage.Save{Characters: []storage.Character{c}, Left: []int64{c.ID}}))
+		w.OK(s.Save(ctx, opening, 1, &storage.Save{Characters: []storage.Character{c}, Left: []int64{c.ID}}))
 		a := Arrival(identity, "town")
 		a.RoomSize = 1
 		room := Must(s.Seat(ctx, a)).Room
 		// The room that it left can no longer write it.
-		w.OK(s.Save(ctx, lease, 2, &storage.Save{Characters: []storage.Character{{ID: c.ID}}, Left: []int64{c.ID}}))
+		w.OK(s.Save(ctx, opening, 2, &storage.Save{Characters: []storage.Character{{ID: c.ID}}, Left: []int64{c.ID}}))
 		return c, room
 	}
 	ada, room := travel("ada")
 	w.Equal(room, storage.RoomID{Name: "cave", Instance: 3})
-	lease, _ := w.Open(s, room)
-	w.Equal(Must(s.Enter(ctx, lease, []int64{ada.ID})), []storage.Character{ada})
+	opening, _ := w.Open(s, room)
+	w.Equal(Must(s.Enter(ctx, opening, []int64{ada.ID})), []storage.Character{ada})
 	_, room = travel("bo")
 	w.Equal(room, storage.RoomID{Name: "cave", Instance: 1})
 
-	w.OK(s.Save(ctx, lease, 1, &storage.Save{Left: []int64{ada.ID}})) // without being saved
-	w.Equal(len(w.State(s, lease.Room).Characters), 0)
+	w.OK(s.Save(ctx, opening, 1, &storage.Save{Left: []int64{ada.ID}})) // without being saved
+	w.Equal(len(w.State(s, opening.Room).Characters), 0)
 }
 
 func removedMap(w *World) {
 	s, ctx := w.Start(), w.Context()
-	seat, lease := w.Play(s, "ada", "cave")
+	seat, opening := w.Play(s, "ada", "cave")
 	w.OK(s.Register(ctx, Profile("town")))
 	w.Equal(Must(s.Seat(ctx, Arrival("ada", "town"))).Room, seat.Room) // while the room runs
-	w.OK(s.Release(ctx, lease))
+	w.OK(s.Release(ctx, opening))
 	w.Equal(Must(s.Seat(ctx, Arrival("ada", "town"))).Room, Town)
 	w.Equal(Must(s.Seat(ctx, Arrival("bo", "cave"))).Room, Town)
 }

@@ -102,21 +102,21 @@ func Arrival(identity, start string) storage.Arrival {
 }
 
 // Play seats a character, opens its room, which s must be given, and enters it.
-func (w *World) Play(s storage.Store, identity, start string) (storage.Seat, storage.Lease) {
+func (w *World) Play(s storage.Store, identity, start string) (storage.Seat, storage.Opening) {
 	w.Helper()
 	seat := Must(s.Seat(w.Context(), Arrival(identity, start)))
-	lease, _ := w.Open(s, seat.Room)
-	w.Equal(len(Must(s.Enter(w.Context(), lease, []int64{seat.Character}))), 1)
-	return seat, lease
+	opening, _ := w.Open(s, seat.Room)
+	w.Equal(len(Must(s.Enter(w.Context(), opening, []int64{seat.Character}))), 1)
+	return seat, opening
 }
 
 // Open assigns a room, which s must be given, and opens it anew.
-func (w *World) Open(s storage.Store, room storage.RoomID) (storage.Lease, storage.State) {
+func (w *World) Open(s storage.Store, room storage.RoomID) (storage.Opening, storage.State) {
 	w.Helper()
 	w.Equal(Must(s.Assign(w.Context(), room)).Node, s.Node())
-	lease, state, err := s.Open(w.Context(), room)
+	opening, state, err := s.Open(w.Context(), room)
 	w.OK(err)
-	return lease, state
+	return opening, state
 }
 
 // State opens a room anew, and returns what is stored of it.

@@ -142,18 +142,18 @@ func (s *Store) Assign(ctx context.Context, room storage.RoomID) (storage.Owner,
 }
 
 // Enter implements storage.Store.
-func (s *Store) Enter(ctx context.Context, lease storage.Lease, characters []int64) ([]storage.Character, error) {
-	return through(ctx, s, "Enter", func() ([]storage.Character, error) { return s.Store.Enter(ctx, lease, characters) })
+func (s *Store) Enter(ctx context.Context, opening storage.Opening, characters []int64) ([]storage.Character, error) {
+	return through(ctx, s, "Enter", func() ([]storage.Character, error) { return s.Store.Enter(ctx, opening, characters) })
 }
 
 // Save implements storage.Store.
-func (s *Store) Save(ctx context.Context, lease storage.Lease, serial int64, save *storage.Save) error {
-	_, err := through(ctx, s, "Save", func() (any, error) { return nil, s.Store.Save(ctx, lease, serial, save) })
+func (s *Store) Save(ctx context.Context, opening storage.Opening, serial int64, save *storage.Save) error {
+	_, err := through(ctx, s, "Save", func() (any, error) { return nil, s.Store.Save(ctx, opening, serial, save) })
 	return err
 }
 
 // Release implements storage.Store.
-func (s *Store) Release(ctx context.Context, lease storage.Lease) error {
-	_, err := through(ctx, s, "Release", func() (any, error) { return nil, s.Store.Release(ctx, lease) })
+func (s *Store) Release(ctx context.Context, opening storage.Opening) error {
+	_, err := through(ctx, s, "Release", func() (any, error) { return nil, s.Store.Release(ctx, opening) })
 	return err
 }
