@@ -15,7 +15,7 @@ type player struct {
 	departed  bool          // the runner has been told that its entity is gone
 
 	// Its belongings as they are stored, which is all that anyone is told.
-	inventory [world.InventorySlots]world.Stack
+	inventory []world.Stack // up to the last slot that has been used
 	equipment [world.EquipmentSlots]int
 	medals    []int
 
@@ -41,8 +41,9 @@ func (p *player) connect(resumed bool, token string) {
 
 // tellAll puts the complete private state in the next packet, as its difference from an empty one.
 func (p *player) tellAll() {
-	stored := world.Character{Inventory: p.inventory, Equipment: p.equipment, Medals: p.medals}
-	p.inventory, p.equipment, p.medals = [world.InventorySlots]world.Stack{}, [world.EquipmentSlots]int{}, nil
+	stored := world.Character{Equipment: p.equipment, Medals: p.medals}
+	copy(stored.Inventory[:], p.inventory)
+	p.inventory, p.equipment, p.medals = p.inventory[:0], [world.EquipmentSlots]int{}, nil
 	private := &p.private
 	private.Inventory, private.Equipment, private.Medals = private.Inventory[:0], private.Equipment[:0], private.Medals[:0]
 	private.Sequence, private.Token, p.token = p.sequence, p.token, ""
@@ -51,9 +52,11 @@ func (p *player) tellAll() {
 
 // tellBelongings takes a stored character's belongings, and puts what differs in the next packet.
 func (p *player) tellBelongings(c *world.Character) {
+	var told [world.InventorySlots]world.Stack
+	used := copy(told[:], p.inventory)
 	for i, stack := range c.Inventory {
-		if stack != p.inventory[i] {
-			p.private.Inventory = p.private.Inventory.Tuple(i+1, stack.Item, stack.Count)
+		if stack != told[i] {
+			p.private.Inventory, used = p.private.Inventory.Tuple(i+1, stack.Item, stack.Count), max(used, i+1)
 		}
 	}
 	for i, item := range c.Equipment {
@@ -64,5 +67,5 @@ func (p *player) tellBelongings(c *world.Character) {
 	for _, medal := range c.Medals[len(p.medals):] { // medals are only ever appended
 		p.private.Medals = p.private.Medals.Int(medal)
 	}
-	p.inventory, p.equipment, p.medals = c.Inventory, c.Equipment, c.Medals
+	p.inventory, p.equipment, p.medals = append(p.inventory[:0], c.Inventory[:used]...), c.Equipment, c.Medals
 }
