@@ -16,11 +16,12 @@ const (
 
 // view is what a session's client has been sent.
 type view struct {
-	room    storage.RoomID // that it was last shown
-	tick    int
-	shown   bool      // a whole view has come over the present link
-	behind  bool      // it reads too slowly, and is sent nothing until it has caught up
-	wholeAt time.Time // when its last whole view was sent, until it has read that
+	shown     bool // a whole view has come over the present link
+	behind    bool // it reads too slowly, and is sent nothing until it has caught up
+	owesToken bool // the visitor's token has yet to be told
+	tick      int
+	wholeAt   time.Time      // when its last whole view was sent, until it has read that
+	room      storage.RoomID // that it was last shown
 }
 
 // Deliver implements link.Client. It writes a frame, unless the client is too far behind to want it.
@@ -46,8 +47,8 @@ func (s *session) Deliver(l *link.Link, frame link.Frame) {
 	}
 	if frame.Whole {
 		s.wholeAt = time.Now()
-	} else {
-		s.token = "" // the first frame after a whole view has told it
+	} else if s.owesToken {
+		s.token, s.owesToken = "", false // the first frame after a whole view has told it
 	}
 	s.conn.EmitRaw(frame.Data)
 }

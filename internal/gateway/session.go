@@ -15,26 +15,27 @@ import (
 const reconnect link.Dismissal = "draining"
 
 // session is one connection's stay in the game, over any number of links.
+// What each frame needs comes first, so that it takes few cache lines.
 type session struct {
-	gateway  *Gateway
-	conn     Conn
-	protocol *Protocol
-	inputs   link.Queue
-	playing  atomic.Bool // it has had a whole view; inputs before that are dropped
+	inputs link.Queue
+	conn   Conn
 
-	mu sync.Mutex
-	visitor
-	joined bool
+	mu     sync.Mutex // guards what follows, down to seekingSince
+	link   *link.Link // nil while it looks for its room
 	ending link.Ending
-	timer  *time.Timer // before the join, it ends the wait for that; afterwards, it watches a slow reader
+	view
 
+	visitor
+	joined       bool
+	playing      atomic.Bool  // it has had a whole view; inputs before that are dropped
+	timer        *time.Timer  // before the join, it ends the wait for that; afterwards, it watches a slow reader
 	seat         storage.Seat // what is known of it: nothing, its room, or that and the room's owner
-	link         *link.Link   // nil while it looks for its room
 	linkedAt     time.Time
 	attempts     int       // to reach a room since the last whole view
 	seekingSince time.Time // of the first of those
 
-	view
+	gateway  *Gateway
+	protocol *Protocol
 }
 
 func (s *session) listen() {

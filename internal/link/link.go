@@ -33,10 +33,10 @@ func (c Claim) SameConnection(other Claim) bool {
 // Link joins one connection to one room. A connection makes a new one whenever
 // it needs a whole view again, and ignores what comes over an old one.
 type Link struct {
-	Claim
 	Inputs *Queue
 	Client Client
 	ending atomic.Uint32
+	Claim
 }
 
 // Client is the connection's end of a link. Neither method blocks.

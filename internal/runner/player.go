@@ -9,18 +9,16 @@ import (
 // player is a character with a seat in a room, from its first link until its leaving is stored.
 type player struct {
 	character int64
-	login     int64 // the latest that the room has heard of
-	phase     phase
-
 	link      *link.Link // nil while it is dropped
-	shown     bool       // a whole view has gone over that link
-	everShown bool       // a whole view has gone over any link of this stay
-	keepUntil time.Time  // when it leaves, if it is dropped
-
 	announced *link.Link // the latest link that the game was told of
-	connected bool       // and it has not been told of that one's end
+	tap       *tap       // nil unless an operator watches
 
-	tap *tap // nil unless an operator watches
+	phase     phase
+	connected bool      // the game has not been told of the announced link's end
+	shown     bool      // a whole view has gone over the link
+	everShown bool      // a whole view has gone over any link of this stay
+	keepUntil time.Time // when it leaves, if it is dropped
+	login     int64     // the latest that the room has heard of
 }
 
 type phase uint8

@@ -23,6 +23,7 @@ type seats struct {
 
 	turn      Turn   // the next
 	values    []byte // backs the Values of its inputs
+	next      int    // the index in players that receiver tries first
 	bytesSent int64
 }
 
@@ -96,12 +97,13 @@ func (s *seats) addNews(p *player, now time.Time) {
 
 func (s *seats) endTurn() {
 	t := &s.turn
+	s.next = 0
 	*t, s.values = Turn{Inputs: t.Inputs[:0], Drops: t.Drops[:0], Leaves: t.Leaves[:0]}, s.values[:0]
 }
 
 // Send implements Output.
 func (s *seats) Send(character int64, frame link.Frame) {
-	p := s.byCharacter[character]
+	p := s.receiver(character)
 	if p == nil || p.link == nil || p.link != p.announced {
 		return
 	}
@@ -111,6 +113,15 @@ func (s *seats) Send(character int64, frame link.Frame) {
 	s.bytesSent += int64(len(frame.Data))
 	p.tap.noteFrame(frame.Data, p.link.Token)
 	p.link.Client.Deliver(p.link, frame)
+}
+
+// receiver finds a player. A room mostly sends in the order of joining, and guessing so saves each frame a cache miss.
+func (s *seats) receiver(character int64) *player {
+	if s.next < len(s.players) && s.players[s.next].character == character {
+		s.next++
+		return s.players[s.next-1]
+	}
+	return s.byCharacter[character]
 }
 
 // Depart implements Output.
