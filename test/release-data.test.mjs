@@ -49,8 +49,8 @@ test("a start that is refused for a setting leaves a release's database as it is
   const stored = Object.keys(JSON.parse(readFileSync(releases[0].path("players.json"), "utf8"))).find((name) => !name.endsWith(".sql"));
   const { data } = await restore(releases[0].path(stored));
   const before = readFileSync(`${data}/tilewire.db`);
-  for (const flag of ["--jwt-key=short", "--start-map=nowhere", "--origins=what"]) {
-    assert.throws(() => execFileSync(binary, ["serve", "--listen=127.0.0.1:0", "--data", data, flag], { stdio: "pipe", env: {} }), { status: 1 });
+  for (const [flag, stderr] of Object.entries({ "--jwt-key=short": /32 bytes/, "--start-map=nowhere": /nowhere/, "--origins=what": /"what"/ })) {
+    assert.throws(() => execFileSync(binary, ["serve", "--listen=127.0.0.1:0", "--data", data, flag], { stdio: "pipe", encoding: "utf8", env: {} }), { status: 1, stderr });
   }
   assert.ok(before.equals(readFileSync(`${data}/tilewire.db`)));
 });

@@ -2,7 +2,6 @@
 package node
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/tilewire/tilewire/internal/clock"
 	"github.com/tilewire/tilewire/internal/cluster"
+	"github.com/tilewire/tilewire/internal/gateway"
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/metrics"
 	"github.com/tilewire/tilewire/internal/settings"
@@ -36,6 +36,11 @@ type Node struct {
 	log      *zap.Logger
 	game     atomic.Pointer[Game]
 	metrics  *metrics.Metrics
+
+	// What readSettings makes of the settings.
+	startMap  string
+	admission gateway.Settings
+	options   server.Options
 
 	listener net.Listener
 	clock    *clock.Clock
@@ -60,7 +65,7 @@ func Start(ctx context.Context, p Program, s *settings.Serve, log *zap.Logger) (
 	n.stopping, n.stop = context.WithCancelCause(ctx)
 	n.clock = clock.New(clock.System{}, n.reportStep)
 	for _, step := range []func() error{
-		n.loadGame, n.checkSettings, n.listen, n.openStore, n.openBus, n.makeTileWorld, n.joinCluster, n.openRooms, n.openAdmin, n.watchMaps,
+		n.loadGame, n.readSettings, n.listen, n.openStore, n.openBus, n.makeTileWorld, n.joinCluster, n.openRooms, n.openAdmin, n.watchMaps,
 	} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, n.cleanUp())
@@ -131,11 +136,16 @@ func (n *Node) loadGame() error {
 	return err
 }
 
-// checkSettings finds what it can before the store is opened, since that may migrate it past the release that works.
-func (n *Node) checkSettings() error {
-	_, badMap := n.game.Load().startMap(n.settings.StartMap)
-	_, badAdmission := n.gatewaySettings()
-	return cmp.Or(badMap, badAdmission, n.serverOptions().Validate())
+// readSettings comes before the store is opened, so that a start that it refuses has not migrated the database.
+func (n *Node) readSettings() (err error) {
+	if n.startMap, err = n.game.Load().startMap(n.settings.StartMap); err != nil {
+		return err
+	}
+	if n.admission, err = n.gatewaySettings(); err != nil {
+		return err
+	}
+	n.options = n.serverOptions()
+	return n.options.Validate()
 }
 
 func (n *Node) reportStep(by time.Duration, followed bool) {

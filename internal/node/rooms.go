@@ -14,10 +14,8 @@ import (
 func (n *Node) makeTileWorld() (err error) {
 	s, game := n.settings, n.game.Load()
 	config := tileroom.Config{
-		Dictionary: game.Dictionary, Rules: game.Rules, Maps: game.Maps, TickRate: s.TickRate, SegmentSize: s.SegmentSize, Monitor: n.metrics, Log: n.log,
-	}
-	if config.StartMap, err = game.startMap(s.StartMap); err != nil {
-		return err
+		Dictionary: game.Dictionary, Rules: game.Rules, Maps: game.Maps, StartMap: n.startMap,
+		TickRate: s.TickRate, SegmentSize: s.SegmentSize, Monitor: n.metrics, Log: n.log,
 	}
 	if config.Record, err = n.openRecordings(); err != nil {
 		return err
@@ -43,16 +41,12 @@ func (n *Node) storeResources(file world.Resources) (*world.Resources, error) {
 }
 
 func (n *Node) openRooms() error {
-	admission, err := n.gatewaySettings()
-	if err != nil {
-		return err
-	}
 	web, err := n.makeServers()
 	if err != nil {
 		return err
 	}
 	n.hub, err = rooms.New(n.io, hub.Config{
-		Game: n.tiles, TickRate: n.settings.TickRate, Grace: n.settings.Grace, Settings: admission,
+		Game: n.tiles, TickRate: n.settings.TickRate, Grace: n.settings.Grace, Settings: n.admission,
 		Member: n.member, Store: n.store, Retrier: n.retrier, Bus: n.bus, Clock: n.clock, Monitor: n.metrics, Log: n.log,
 	})
 	if err != nil {

@@ -37,8 +37,13 @@ func (n *Node) listen() (err error) {
 
 // makeServers makes the Socket.IO server, and the web server around it, which does not serve yet.
 func (n *Node) makeServers() (*http.Server, error) {
-	options := n.serverOptions()
-	if err := options.Validate(); err != nil { // again, now with Redis
+	options := n.options
+	options.Logger, options.Handler = n.log, n.routes(n.program.Handler)
+	if n.bus != nil {
+		options.Redis, options.RedisPrefix = n.settings.Redis, n.settings.RedisPrefix
+		options.SessionPrefix, options.Elsewhere = n.store.Node(), n.member.Elsewhere
+	}
+	if err := options.Validate(); err != nil { // for what was just added
 		return nil, err
 	}
 	n.io = server.New(options)
@@ -53,12 +58,13 @@ func (n *Node) makeServers() (*http.Server, error) {
 	return web, nil
 }
 
+// serverOptions returns those that need nothing to be open yet.
 func (n *Node) serverOptions() server.Options {
 	s := n.settings
 	public, _ := fs.Sub(n.game.Load().Files, "public") // the name is valid
-	options := server.Options{
-		Logger: n.log, Path: s.Path, Origins: s.Origins, TrustedProxies: s.TrustedProxies, Latin1: s.Latin1,
-		Static: public, Handler: n.routes(n.program.Handler), ClientScript: cmp.Or(s.ClientScript, s.Game),
+	return server.Options{
+		Path: s.Path, Origins: s.Origins, TrustedProxies: s.TrustedProxies, Latin1: s.Latin1,
+		Static: public, ClientScript: cmp.Or(s.ClientScript, s.Game),
 		Limits: server.Limits{
 			MessageSize: s.MaxMessageSize, Nesting: s.MaxNesting, Attachments: s.MaxAttachments,
 			EventsPerSecond: s.MaxEventsPerSecond, HandshakesPerSecond: s.MaxHandshakesPerSecond,
@@ -66,9 +72,4 @@ func (n *Node) serverOptions() server.Options {
 			JoinTimeout: s.JoinTimeout, Backlog: s.MaxBacklog, SendBuffer: s.SendBuffer,
 		},
 	}
-	if n.bus != nil {
-		options.Redis, options.RedisPrefix = s.Redis, s.RedisPrefix
-		options.SessionPrefix, options.Elsewhere = n.store.Node(), n.member.Elsewhere
-	}
-	return options
 }
