@@ -16,12 +16,11 @@ const (
 
 // view is what a session's client has been sent.
 type view struct {
-	shown     bool // a whole view has come over the present link
-	behind    bool // it reads too slowly, and is sent nothing until it has caught up
-	owesToken bool // the visitor's token has yet to be told
-	tick      int
-	wholeAt   time.Time      // when its last whole view was sent, until it has read that
-	room      storage.RoomID // that it was last shown
+	shown   bool // a whole view has come over the present link
+	behind  bool // it reads too slowly, and is sent nothing until it has caught up
+	tick    int
+	wholeAt time.Time      // when its last whole view was sent, until it has read that
+	room    storage.RoomID // that it was last shown
 }
 
 // Deliver implements link.Client. It writes a frame, unless the client is too far behind to want it.
@@ -47,8 +46,8 @@ func (s *session) Deliver(l *link.Link, frame link.Frame) {
 	}
 	if frame.Whole {
 		s.wholeAt = time.Now()
-	} else if s.owesToken {
-		s.token, s.owesToken = "", false // the first frame after a whole view has told it
+	} else {
+		s.token = "" // the first frame after a whole view has told it
 	}
 	s.conn.EmitRaw(frame.Data)
 }

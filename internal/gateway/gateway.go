@@ -104,7 +104,7 @@ func (g *Gateway) Accept(ctx context.Context, conn Conn) error {
 	if err != nil {
 		return g.refusal(err)
 	}
-	s := &session{gateway: g, conn: conn, protocol: protocol, visitor: who, view: view{owesToken: who.token != ""}}
+	s := &session{gateway: g, conn: conn, protocol: protocol, visitor: who}
 	s.listen()
 	return nil
 }

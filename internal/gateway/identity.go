@@ -35,10 +35,10 @@ var (
 
 // visitor is who a connection is.
 type visitor struct {
-	arrival storage.Arrival
 	token   string // a new guest's, until the client has it
-	latest  int64  // its character's login when it connected, or 0
-	late    int64  // see link.Claim
+	arrival storage.Arrival
+	latest  int64 // its character's login when it connected, or 0
+	late    int64 // see link.Claim
 
 	// When it connected; and what Cluster.LastLogin said then.
 	began     time.Time
