@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tilewire/tilewire/internal/clock"
+	"github.com/tilewire/tilewire/internal/testkit"
 )
 
 // machine is a source whose time of day a test can step.
@@ -26,13 +27,7 @@ func run(t *testing.T, test func(*testing.T, *machine, *clock.Clock)) {
 	})
 }
 
-// expect compares values as they print.
-func expect(t *testing.T, what string, got, want any) {
-	t.Helper()
-	if fmt.Sprint(got) != fmt.Sprint(want) {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
+var expect = testkit.Expect
 
 func TestDriftIsFollowedAtOnce(t *testing.T) {
 	run(t, func(t *testing.T, m *machine, c *clock.Clock) {

@@ -14,25 +14,14 @@ import (
 	"github.com/tilewire/tilewire/internal/link"
 	"github.com/tilewire/tilewire/internal/runner/testdata/tally"
 	"github.com/tilewire/tilewire/internal/storage"
+	"github.com/tilewire/tilewire/internal/testkit"
 )
 
 const period = 50 * time.Millisecond
 
 var claim = link.Claim{Room: storage.RoomID{Name: "red", Instance: 2}, Character: 300, Login: 5, Token: "secret", Late: 6}
 
-// expect compares values as they print.
-func expect(t *testing.T, what string, got, want any) {
-	t.Helper()
-	if fmt.Sprint(got) != fmt.Sprint(want) {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
-
-// pass lets time go by, and then waits until all that was due has happened.
-func pass(d time.Duration) {
-	time.Sleep(d)
-	synctest.Wait()
-}
+var expect, pass = testkit.Expect, testkit.Pass
 
 // list is a slice that is safe for concurrent use.
 type list[T any] struct {

@@ -3,7 +3,6 @@ package runner_test
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -16,6 +15,7 @@ import (
 	"github.com/tilewire/tilewire/internal/runner/testdata/tally"
 	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/internal/storage/memstore"
+	"github.com/tilewire/tilewire/internal/testkit"
 )
 
 const (
@@ -32,19 +32,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// expect compares values as they print.
-func expect(t *testing.T, what string, got, want any) {
-	t.Helper()
-	if fmt.Sprint(got) != fmt.Sprint(want) {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
-
-// pass lets time go by, and then waits until all that was due has happened.
-func pass(d time.Duration) {
-	time.Sleep(d)
-	synctest.Wait()
-}
+var expect, pass = testkit.Expect, testkit.Pass
 
 // rig is a runner of tally rooms. The test plays the gateway's part.
 type rig struct {
