@@ -33,8 +33,8 @@ type Bus struct {
 	incoming      chan []byte
 	newest        newest // only receive uses it
 
-	sending sync.Mutex // keeps messages in the order of their serials
-	sent    serial
+	sending sync.Mutex // keeps messages in the order of their postmarks
+	sent    postmark
 
 	mu       sync.Mutex
 	unheard  map[string]bool
@@ -50,7 +50,7 @@ func Open(ctx context.Context, url, prefix, node string, log *zap.Logger) (*Bus,
 	}
 	b := &Bus{
 		channelPrefix: "tilewire:node:", incoming: make(chan []byte, maxWaiting),
-		newest: newest{}, sent: serial{sender: rand.Uint64()}, unheard: map[string]bool{},
+		newest: newest{}, sent: postmark{sender: rand.Uint64()}, unheard: map[string]bool{},
 	}
 	if prefix != "" {
 		b.channelPrefix = prefix + ":" + b.channelPrefix
@@ -163,10 +163,10 @@ func offer[T any](c chan<- T, v T) {
 // An envelope is a [broker.Message] to one node.
 type envelope struct {
 	channelPrefix, node string
-	serial              serial
+	postmark            postmark
 	message             []byte
 }
 
 func (e *envelope) Channel() string          { return e.channelPrefix + e.node }
 func (e *envelope) Size() int                { return len(e.message) }
-func (e *envelope) Payload() ([]byte, error) { return e.serial.before(e.message), nil }
+func (e *envelope) Payload() ([]byte, error) { return e.postmark.before(e.message), nil }

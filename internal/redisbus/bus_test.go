@@ -45,7 +45,7 @@ func expect(t *testing.T, b *Bus, want string) {
 func TestMessagesReachTheirNodeInOrder(t *testing.T) {
 	server := redistest.Start(t, redistest.Redis)
 	a, b := open(t, server, "", "a"), open(t, server, "", "b")
-	server.Do("publish", "tilewire:node:a", "no serial")
+	server.Do("publish", "tilewire:node:a", "no postmark")
 	a.Send("a", []byte("\x00\xff\r\n"))
 	expect(t, a, "\x00\xff\r\n")
 	for i := range 100 {
@@ -79,7 +79,7 @@ func TestAMessageThatWasOvertakenIsDropped(t *testing.T) {
 	var passedOn atomic.Bool
 	witness, err := broker.New(broker.Config{
 		URL: server.URL() + patient, Log: zap.NewNop(), Channel: "tilewire:node:b", Subscribed: func(error) {},
-		Received: func(payload []byte) { passedOn.CompareAndSwap(false, string(payload[serialSize:]) == "late") },
+		Received: func(payload []byte) { passedOn.CompareAndSwap(false, string(payload[postmarkSize:]) == "late") },
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -121,7 +121,7 @@ func TestPrefixScopesTheChannels(t *testing.T) {
 	for channel, b := range buses {
 		b.Send("a", []byte(channel))
 		expect(t, b, channel)
-		if count := server.Do("publish", channel, serial{number: 1}.before([]byte("direct"))); count != "1" {
+		if count := server.Do("publish", channel, postmark{number: 1}.before([]byte("direct"))); count != "1" {
 			t.Errorf("%s has %s subscribers", channel, count)
 		}
 		expect(t, b, "direct")

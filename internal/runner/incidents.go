@@ -3,7 +3,6 @@ package runner
 import (
 	"errors"
 	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -29,7 +28,7 @@ type incidents struct {
 }
 
 type incident struct {
-	room     storage.RoomID
+	room     storage.RoomID // of a character
 	at       time.Time
 	err      error
 	repeated bool
@@ -56,7 +55,7 @@ func (in *incidents) record(room storage.RoomID, err error) (reopen bool) {
 		in.stuck[room]++
 	}
 	_, repeated := in.rooms[room]
-	in.rooms[room] = incident{room: room, at: time.Now(), err: err, repeated: repeated}
+	in.rooms[room] = incident{at: time.Now(), err: err, repeated: repeated}
 	return !repeated && in.stuck[room] < maxStuck
 }
 
@@ -77,17 +76,18 @@ func (in *incidents) keepsShut(room storage.RoomID, d time.Duration) bool {
 	return last.repeated && last.within(d) || in.stuck[room] >= maxStuck
 }
 
-// broken counts the rooms that failed again when they were last tried, or may not be tried.
-func (in *incidents) broken(isOpen func(storage.RoomID) bool) (count int) {
+// knownRooms returns the rooms that have an incident, or a goroutine that is still stuck.
+func (in *incidents) knownRooms() map[storage.RoomID]bool {
 	in.mu.Lock()
-	known := slices.AppendSeq(slices.Collect(maps.Keys(in.rooms)), maps.Keys(in.stuck))
-	in.mu.Unlock()
-	for i, room := range known {
-		if slices.Index(known, room) == i && in.keepsShut(room, forgetAfter) && !isOpen(room) {
-			count++
-		}
+	defer in.mu.Unlock()
+	rooms := map[storage.RoomID]bool{}
+	for room := range in.rooms {
+		rooms[room] = true
 	}
-	return count
+	for room := range in.stuck {
+		rooms[room] = true
+	}
+	return rooms
 }
 
 // unwritable returns why the store has lately refused a character's rows, or nil. If it has

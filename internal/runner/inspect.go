@@ -86,9 +86,9 @@ func (r *room) inspect(q inspect.Question) (reply report) {
 	return reply
 }
 
-func (r *room) draw(walls bool) *inspect.Picture {
+func (r *room) draw(backdrop bool) *inspect.Picture {
 	picture := &inspect.Picture{Epoch: r.opening.Epoch, Entities: []inspect.Marker{}}
-	r.watchdog.watch(func() { r.game.Draw(picture, walls) })
+	r.watchdog.watch(func() { r.game.Draw(picture, backdrop) })
 	for i, marker := range picture.Entities {
 		p := r.seats.byCharacter[marker.Character]
 		picture.Entities[i].Dropped = p != nil && p.link == nil

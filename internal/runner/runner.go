@@ -179,8 +179,13 @@ func (r *Runner) Unsaved() (rooms int) {
 }
 
 // Broken counts the rooms that are shut because they keep failing.
-func (r *Runner) Broken() int {
-	return r.incidents.broken(func(room storage.RoomID) bool { return r.find(room) != nil })
+func (r *Runner) Broken() (rooms int) {
+	for room := range r.incidents.knownRooms() {
+		if r.incidents.keepsShut(room, forgetAfter) && r.find(room) == nil {
+			rooms++
+		}
+	}
+	return rooms
 }
 
 // LoseAll stops every room without storing it, because the store no longer has this node as their owner.
