@@ -10,9 +10,9 @@ linters:
     depguard:
       rules:
         socket-io-modules:
-          files: ["$all", "!**/server/internal/**"]
+          files: ["$all", "!**/internal/engine/**"]
           deny:
-            - { pkg: github.com/zishang520, desc: only server/internal imports the Socket.IO modules }
+            - { pkg: github.com/zishang520, desc: only internal/engine imports the Socket.IO modules }
         redis:
           files: ["$all", "!**/internal/broker/**"]
           deny:
@@ -25,8 +25,14 @@ linters:
             - { pkg: modernc.org/sqlite, desc: only sqlstore speaks SQL }
         server:
           list-mode: lax
-          files: ["**/server/**", "!**/examples/**"]
-          allow: [github.com/tilewire/tilewire/server, github.com/tilewire/tilewire/internal/broker, github.com/tilewire/tilewire/internal/stall]
+          files: ["**/server/**", "**/internal/engine/**", "**/internal/edge/**", "**/internal/wire/**", "!**/examples/**"]
+          allow:
+            - github.com/tilewire/tilewire/server
+            - github.com/tilewire/tilewire/internal/broker
+            - github.com/tilewire/tilewire/internal/edge
+            - github.com/tilewire/tilewire/internal/engine
+            - github.com/tilewire/tilewire/internal/stall
+            - github.com/tilewire/tilewire/internal/wire
           deny:
             - { pkg: github.com/tilewire/tilewire, desc: server knows nothing of games }
         packets:

@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tilewire/tilewire/server/internal/engine"
+	"github.com/tilewire/tilewire/internal/engine"
+	"github.com/tilewire/tilewire/internal/wire"
 	"github.com/tilewire/tilewire/server/internal/values"
-	"github.com/tilewire/tilewire/server/internal/wire"
 )
 
 // A conn reads the Socket.IO packets of one session, and hands each to the

@@ -9,7 +9,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/tilewire/tilewire/server/internal/engine"
+	"github.com/tilewire/tilewire/internal/engine"
 )
 
 // checkOrigin reports whether the request should go on to the engine. If not,

@@ -9,8 +9,8 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/tilewire/tilewire/internal/wire"
 	"github.com/tilewire/tilewire/server/internal/values"
-	"github.com/tilewire/tilewire/server/internal/wire"
 )
 
 // A handler listens to one event, either on the loop or raw on the reader.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/tilewire/tilewire/server/internal/wire"
+	"github.com/tilewire/tilewire/internal/wire"
 )
 
 // A Namespace is a set of sockets with its own middleware, handlers and rooms.

@@ -20,8 +20,8 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/tilewire/tilewire/internal/engine"
 	"github.com/tilewire/tilewire/internal/stall"
-	"github.com/tilewire/tilewire/server/internal/engine"
 	"github.com/tilewire/tilewire/server/internal/relay"
 )
 

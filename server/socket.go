@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tilewire/tilewire/server/internal/engine"
-	"github.com/tilewire/tilewire/server/internal/wire"
+	"github.com/tilewire/tilewire/internal/engine"
+	"github.com/tilewire/tilewire/internal/wire"
 )
 
 // A Reason says why a socket disconnected, in the words of the Node server.

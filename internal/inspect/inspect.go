@@ -22,6 +22,7 @@ type Answer struct {
 	Rooms     []RoomStatus `json:"rooms"`
 	Picture   *Picture     `json:"picture,omitempty"` // nil if the room does not run here
 	Kicked    bool         `json:"kicked,omitempty"`
+	Traffic   []Traffic    `json:"traffic,omitempty"` // of a hosted game's copies on this node, since the node started
 }
 
 // RoomStatus sums up an open room.
@@ -30,8 +31,9 @@ type RoomStatus struct {
 	Stalled    bool           `json:"stalled,omitempty"` // it did not reply in time, so the rest is unknown
 	Players    int            `json:"players"`           // the dropped included
 	Tick       int            `json:"tick"`
-	TickMicros int64          `json:"tickMicros"` // how long the latest tick took
-	Bytes      int64          `json:"bytes"`      // sent since the room opened
+	TickMicros int64          `json:"tickMicros"`        // how long the latest tick took
+	Bytes      int64          `json:"bytes"`             // sent since the room opened
+	Process    *Process       `json:"process,omitempty"` // only of a hosted game's copy, which has no ticks
 }
 
 // Picture is a room as it is now.
@@ -48,18 +50,21 @@ type Picture struct {
 	LastPacket int      `json:"lastPacket"` // how many there have been since the watching began
 }
 
-// Marker is an entity in a Picture.
+// Marker is an entity in a Picture. That of a hosted game's copy has only its connections: each has
+// its session id as its Name, an Address, and a number that stands for it wherever a Character does.
 type Marker struct {
 	ID        int    `json:"id"`
 	Type      string `json:"type"`
 	X         int    `json:"x"`
 	Y         int    `json:"y"`
 	Name      string `json:"name,omitempty"`
+	Address   string `json:"address,omitempty"`
 	Character int64  `json:"character,omitempty"`
 	Dropped   bool   `json:"dropped,omitempty"` // its character has no connection; the runner sets it
 }
 
 // Packet is an event that a watched player was sent, or an input of its. It never holds a token.
+// A hosted game's has the form {event, namespace, data, bytes} either way, and no data if that cannot be shown.
 type Packet struct {
 	Up   bool   `json:"up,omitempty"` // an input, as {sequence, action, value}
 	JSON string `json:"json"`

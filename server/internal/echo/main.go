@@ -15,8 +15,8 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/tilewire/tilewire/internal/engine"
 	"github.com/tilewire/tilewire/server"
-	"github.com/tilewire/tilewire/server/internal/engine"
 )
 
 func main() {

@@ -8,7 +8,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
-	"github.com/tilewire/tilewire/server/internal/wire"
+	"github.com/tilewire/tilewire/internal/wire"
 )
 
 // decodeExtension reads what notepack.io, the encoder of the Node packages,

@@ -11,7 +11,7 @@ import (
 	"github.com/zishang520/engine.io/v2/transports"
 	"github.com/zishang520/engine.io/v2/types"
 
-	"github.com/tilewire/tilewire/server/internal/wire"
+	"github.com/tilewire/tilewire/internal/wire"
 )
 
 const (

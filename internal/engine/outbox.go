@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tilewire/tilewire/server/internal/wire"
+	"github.com/tilewire/tilewire/internal/wire"
 )
 
 const (

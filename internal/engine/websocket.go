@@ -13,7 +13,7 @@ import (
 	"github.com/zishang520/engine.io-go-parser/packet"
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/tilewire/tilewire/server/internal/wire"
+	"github.com/tilewire/tilewire/internal/wire"
 )
 
 const (

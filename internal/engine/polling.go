@@ -10,7 +10,7 @@ import (
 
 	eio "github.com/zishang520/engine.io/v2/engine"
 
-	"github.com/tilewire/tilewire/server/internal/wire"
+	"github.com/tilewire/tilewire/internal/wire"
 )
 
 var (

@@ -23,7 +23,7 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/time/rate"
 
-	"github.com/tilewire/tilewire/server/internal/wire"
+	"github.com/tilewire/tilewire/internal/wire"
 )
 
 const (
