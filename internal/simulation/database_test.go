@@ -104,6 +104,19 @@ func (s *store) Seat(ctx context.Context, a storage.Arrival) (storage.Seat, erro
 	return ask(ctx, s, func(ctx context.Context) (storage.Seat, error) { return s.db.Seat(ctx, a) })
 }
 
+func (s *store) Book(ctx context.Context, b storage.Booking) (storage.RoomID, storage.Owner, error) {
+	seat, err := ask(ctx, s, func(ctx context.Context) (seat storage.Seat, err error) {
+		seat.Room, seat.Owner, err = s.db.Book(ctx, b)
+		return seat, err
+	})
+	return seat.Room, seat.Owner, err
+}
+
+func (s *store) Return(ctx context.Context, tickets []string) error {
+	tickets = slices.Clone(tickets) // the request may outlive the call
+	return tell(ctx, s, func(ctx context.Context) error { return s.db.Return(ctx, tickets) })
+}
+
 func (s *store) Assign(ctx context.Context, room storage.RoomID) (storage.Owner, error) {
 	return ask(ctx, s, func(ctx context.Context) (storage.Owner, error) { return s.db.Assign(ctx, room) })
 }

@@ -14,6 +14,7 @@ type Profile struct {
 type Offer struct {
 	Name     string
 	Entrance bool // a new character may ask to start there
+	Limit    int  // the most rooms of that name that the node may own; 0 for no limit
 }
 
 // Status is what a node says of itself at each renewal.

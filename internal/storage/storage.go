@@ -1,14 +1,16 @@
 // Package storage says what a node needs of its database: who the nodes are, who
-// owns each room, where each character is seated, and what rooms have saved.
+// owns each room, where each character or ticket is placed, and what rooms have saved.
 //
-// Package sqlstore is the real thing, memstore stands in for it in simulations,
-// and storagetest holds both to what is written here.
+// Package sqlstore keeps it in a database and memstore in memory, and storagetest
+// holds both to what is written here.
 package storage
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"strconv"
+	"strings"
 )
 
 // Store is one node's use of the database. It is safe for concurrent use. Each
@@ -20,11 +22,15 @@ type Store interface {
 	Node() string
 	Nodes
 	Seats
+	Tickets
 	Rooms
 }
 
 // NodeIDLength is the length of every node's id.
 const NodeIDLength = 8
+
+// NewNodeID returns a random id for a node that is starting.
+func NewNodeID() string { return strings.ToLower(rand.Text()[:NodeIDLength]) }
 
 // RoomID names a room. Rooms with the same Name are instances of one thing, such as a map.
 type RoomID struct {
@@ -49,7 +55,7 @@ type Nodes interface {
 	Drain(ctx context.Context, node string) error
 	// Leave removes this node, which frees its rooms.
 	Leave(ctx context.Context) error
-	// Offered finds a name among the Offers of all listed nodes. It is an Entrance if any node says so.
+	// Offered finds a name among the Offers of all listed nodes. It is an Entrance if any node says so, and has no Limit.
 	Offered(ctx context.Context, name string) (offer Offer, found bool, err error)
 }
 
@@ -69,12 +75,34 @@ type Seats interface {
 	Seat(ctx context.Context, a Arrival) (Seat, error)
 }
 
+// Tickets gives places in rooms to connections that have no character. A ticket belongs to the
+// node that booked it, and goes when that node is evicted or leaves. It does not make a room Occupied.
+type Tickets interface {
+	// Book puts a ticket in a room and returns its owner, which it first gives it, as Assign
+	// does, if it has none. It gives ErrEvicted if this node is not listed.
+	//
+	// A ticket that is booked again keeps its room, if that has or can get an owner. Otherwise:
+	//
+	//   - One whose Group has other tickets joins them, even on a draining node, or gives ErrFull.
+	//   - The first of a Group takes an empty open room, else an empty new one, else the emptiest open one with space.
+	//   - One with no Group takes the fullest open room with space, so that the others empty, else a new one with space.
+	//
+	// A room is open if its owner is not draining. At each step, those with a reachable owner come
+	// first, and a tie goes to the lowest instance. A new room is the lowest instance that has no
+	// owner, if a node can take it. If there is no room, it gives ErrFull, or ErrNoNode if only
+	// draining nodes, or none, offer the name. An error leaves an earlier booking in place, so Return the ticket all the same.
+	Book(ctx context.Context, b Booking) (RoomID, Owner, error)
+	// Return gives up any number of tickets. One that is unknown is no error.
+	Return(ctx context.Context, tickets []string) error
+}
+
 // Rooms keeps who owns each room, and what it has saved. Every call that takes an
 // Opening gives ErrNotOwner, and does nothing, unless that is the room's latest and this node owns it.
 type Rooms interface {
 	// Assign returns a room's owner, and first gives it one if it has none. Of the nodes that
-	// offer its name and are not draining, it takes a reachable one, then one with the newest
-	// Content, then the one whose rooms have the fewest seats. It gives ErrNoNode if there is none.
+	// offer its name, are not draining and are under their Limit, it takes a reachable one, then one
+	// with the newest Content, then the one whose rooms have the fewest seats, then the one with the fewest
+	// rooms of that name that have tickets or count towards a Limit. It gives ErrNoNode if there is none.
 	Assign(ctx context.Context, room RoomID) (Owner, error)
 	// Directory lists the rooms that have an owner, and the occupied ones that have none though a listed node offers their name.
 	Directory(ctx context.Context) ([]Listing, error)
@@ -97,6 +125,7 @@ func (d Denial) Error() string { return string(d) }
 // The denials of a Store.
 const (
 	ErrEvicted  Denial = "this node is not among the running ones"
+	ErrFull     Denial = "no room can take the ticket"
 	ErrNoNode   Denial = "no node can take the room"
 	ErrNotAlone Denial = "another node is using the database"
 	ErrNotOwner Denial = "this node does not own the room"

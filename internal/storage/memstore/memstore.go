@@ -1,5 +1,5 @@
-// Package memstore is a storage.Store in memory, for simulations of whole
-// clusters. It starts no goroutine, and reads the clock only for reservations.
+// Package memstore is a storage.Store in memory: that of a hosted game on one node with no database, and
+// of simulations of whole clusters. It starts no goroutine, and reads the clock only for reservations.
 package memstore
 
 import (
@@ -22,6 +22,8 @@ type DB struct {
 	rooms      map[storage.RoomID]*room
 	characters map[int64]*character
 	identities map[string]*character
+	tickets    map[string]ticket
+	groups     map[groupID]group
 	lastLogin  int64
 	lastStamp  int64
 }
@@ -31,6 +33,7 @@ func New() *DB {
 	return &DB{
 		nodes: map[string]*node{}, rooms: map[storage.RoomID]*room{},
 		characters: map[int64]*character{}, identities: map[string]*character{},
+		tickets: map[string]ticket{}, groups: map[groupID]group{},
 		lastLogin: storage.FirstLogin,
 	}
 }

@@ -2,7 +2,6 @@ package memstore
 
 import (
 	"context"
-	"slices"
 
 	"github.com/tilewire/tilewire/internal/storage"
 )
@@ -11,12 +10,15 @@ type node struct {
 	storage.Node
 	solitary   bool
 	generation int // higher for newer Content
-	offers     []storage.Offer
+	offers     map[string]storage.Offer
 }
 
 func (n *node) hasOffer(name string) bool {
-	return slices.ContainsFunc(n.offers, func(o storage.Offer) bool { return o.Name == name })
+	_, found := n.offers[name]
+	return found
 }
+
+func (n *node) asOwner() storage.Owner { return storage.Owner{Node: n.ID, Protocol: n.Protocol} }
 
 func (s *store) Register(ctx context.Context, p storage.Profile) error {
 	if err := s.begin(ctx); err != nil {
@@ -35,7 +37,12 @@ func (s *store) Register(ctx context.Context, p storage.Profile) error {
 			solitary: p.Solitary, generation: s.generationOf(p.Content),
 		}
 	}
-	s.nodes[s.id].offers = slices.Clone(p.Offers)
+	offers := map[string]storage.Offer{}
+	for _, o := range p.Offers {
+		twin := offers[o.Name]
+		offers[o.Name] = storage.Offer{Name: o.Name, Entrance: o.Entrance || twin.Entrance, Limit: max(o.Limit, twin.Limit)}
+	}
+	s.nodes[s.id].offers = offers
 	return nil
 }
 
@@ -114,6 +121,11 @@ func (s *store) Leave(ctx context.Context) error {
 
 func (db *DB) remove(node string) {
 	delete(db.nodes, node)
+	for id, t := range db.tickets {
+		if t.node == node {
+			db.takeTicket(id)
+		}
+	}
 	for _, r := range db.rooms {
 		if r.owner.Node == node {
 			r.owner = storage.Owner{}
@@ -127,10 +139,8 @@ func (s *store) Offered(ctx context.Context, name string) (offer storage.Offer, 
 	}
 	defer s.mu.Unlock()
 	for _, n := range s.nodes {
-		for _, o := range n.offers {
-			if o.Name == name {
-				offer, found = storage.Offer{Name: name, Entrance: offer.Entrance || o.Entrance}, true
-			}
+		if o, ok := n.offers[name]; ok {
+			offer, found = storage.Offer{Name: name, Entrance: offer.Entrance || o.Entrance}, true
 		}
 	}
 	return offer, found, nil

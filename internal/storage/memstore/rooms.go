@@ -19,6 +19,7 @@ type room struct {
 	epoch, serial int64
 	checkpoint    []byte
 	seats         map[int64]*character
+	tickets       int
 	ground        map[int]storage.GroundItem
 	marks         map[[2]int]storage.Mark
 }
@@ -39,20 +40,36 @@ func (s *store) Assign(ctx context.Context, id storage.RoomID) (storage.Owner, e
 	if r := s.rooms[id]; r != nil && r.owner.Node != "" {
 		return r.owner, nil
 	}
-	candidates := slices.DeleteFunc(sortedValues(s.nodes), func(n *node) bool { return n.Draining || !n.hasOffer(id.Name) })
-	if len(candidates) == 0 {
+	best := s.bestNode(id.Name)
+	if best == nil {
 		return storage.Owner{}, storage.ErrNoNode
 	}
-	seats := map[string]int{}
-	for _, r := range s.rooms {
-		seats[r.owner.Node] += len(r.seats)
-	}
-	best := slices.MinFunc(candidates, func(a, b *node) int {
-		return cmp.Or(compareBools(b.Reachable, a.Reachable), b.generation-a.generation, seats[a.ID]-seats[b.ID])
-	})
 	r := s.room(id)
-	r.owner = storage.Owner{Node: best.ID, Protocol: best.Protocol}
+	r.owner = best.asOwner()
 	return r.owner, nil
+}
+
+// bestNode returns the node that is to own the next room of a name, or nil if none can.
+func (db *DB) bestNode(name string) *node {
+	seats, copies := map[string]int{}, map[string]int{}
+	for id, r := range db.rooms {
+		if n := db.nodes[r.owner.Node]; n != nil {
+			seats[n.ID] += len(r.seats)
+			if id.Name == name && (r.tickets > 0 || n.offers[name].Limit > 0) {
+				copies[n.ID]++
+			}
+		}
+	}
+	takers := slices.DeleteFunc(sortedValues(db.nodes), func(n *node) bool {
+		offer, found := n.offers[name]
+		return !found || n.Draining || offer.Limit > 0 && copies[n.ID] >= offer.Limit
+	})
+	if len(takers) == 0 {
+		return nil
+	}
+	return slices.MinFunc(takers, func(a, b *node) int {
+		return cmp.Or(compareBools(b.Reachable, a.Reachable), b.generation-a.generation, seats[a.ID]-seats[b.ID], copies[a.ID]-copies[b.ID])
+	})
 }
 
 func (s *store) Directory(ctx context.Context) (list []storage.Listing, err error) {

@@ -10,7 +10,7 @@ import (
 	"github.com/tilewire/tilewire/internal/storage"
 )
 
-// membership is the lock of all that adds or removes a node, or gives one a room. Renew does not take it.
+// membership is the lock of all that adds or removes a node, gives one a room, or books a ticket. Renew does not take it.
 const membership = "nodes"
 
 // leaseEnd is for operators to read. As a Stamp, it is never compared with a clock.
@@ -28,10 +28,10 @@ func (s *Store) Register(ctx context.Context, p storage.Profile) error {
 			WHERE NOT EXISTS (SELECT 1 FROM nodes WHERE id = $1 OR solitary OR $5)`,
 			s.node, p.Address, p.Content, p.Protocol, p.Solitary)
 		t.exec(`DELETE FROM offers WHERE node = $1`, s.node)
-		t.exec(`INSERT INTO offers (node, map, entrance)
-			SELECT nodes.id, value ->> 0, count(*) FILTER (WHERE CAST(value ->> 1 AS BOOLEAN)) > 0
+		t.exec(`INSERT INTO offers (node, map, entrance, room_limit)
+			SELECT nodes.id, value ->> 0, count(*) FILTER (WHERE CAST(value ->> 1 AS BOOLEAN)) > 0, max(CAST(value ->> 2 AS BIGINT))
 			FROM nodes, `+s.elements+`($2) WHERE nodes.id = $1 GROUP BY 1, 2`,
-			s.node, table(p.Offers, func(o storage.Offer) []any { return with(o.Name, o.Entrance) }))
+			s.node, table(p.Offers, func(o storage.Offer) []any { return with(o.Name, o.Entrance, max(o.Limit, 0)) }))
 		t.one(&listed, `SELECT 1 FROM nodes WHERE id = $1`, with(s.node))
 	})
 	return unless(listed, err, storage.ErrNotAlone)

@@ -12,6 +12,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/storage"
 )
 
 const (
@@ -63,7 +65,7 @@ func OpenPostgres(ctx context.Context, url string, log *zap.Logger) (*Store, err
 	if err != nil {
 		return nil, fmt.Errorf("--database: %w", err)
 	}
-	node := newNodeID()
+	node := storage.NewNodeID()
 	engine, err := connectPostgres(config, node)
 	if err != nil {
 		return nil, err

@@ -8,19 +8,30 @@ import (
 	"github.com/tilewire/tilewire/internal/storage"
 )
 
+// takers joins the nodes that can take one more room of the map $1 with their offers of it.
+const takers = `nodes JOIN offers ON offers.node = nodes.id WHERE offers.map = $1 AND NOT draining
+	AND (room_limit = 0 OR room_limit > (SELECT count(*) FROM rooms r WHERE r.node = nodes.id AND r.map = $1))`
+
+// assign gives an owner to the instance of the map $1 that a query selects, unless it has one. It needs
+// the lock of membership, or rooms that open together would all see the same node as the least loaded.
+func assign(t *tx, instance string, args ...any) {
+	t.exec(`INSERT INTO rooms (name, map, instance, node) SELECT $1 || '#' || instance, $1, instance, id
+		FROM (`+instance+`) AS wanted, (SELECT id FROM `+takers+` ORDER BY reachable DESC, generation DESC,
+			(SELECT count(*) FROM rooms r JOIN characters c ON c.room = r.name WHERE r.node = nodes.id),
+			(SELECT count(*) FROM rooms r WHERE r.node = nodes.id AND r.map = $1
+				AND (room_limit > 0 OR EXISTS (SELECT 1 FROM tickets WHERE tickets.map = $1 AND tickets.instance = r.instance))),
+			id LIMIT 1) AS best
+		WHERE NOT EXISTS (SELECT 1 FROM rooms WHERE name = $1 || '#' || wanted.instance AND node IS NOT NULL)
+		ON CONFLICT (name) DO UPDATE SET node = excluded.node`, args...)
+}
+
 // Assign implements storage.Store.
 func (s *Store) Assign(ctx context.Context, room storage.RoomID) (owner storage.Owner, err error) {
-	const candidates = `nodes WHERE NOT draining AND id IN (SELECT node FROM offers WHERE map = $2)`
 	var owned bool
 	err = s.write(ctx, clusterLane, func(t *tx) {
 		t.row = roomRow(room)
-		s.lock(t, membership) // or rooms that open together would all see the same node as the least loaded
-		t.exec(`INSERT INTO rooms (name, map, instance) SELECT $1, $2, $3
-			WHERE NOT EXISTS (SELECT 1 FROM rooms WHERE name = $1) AND EXISTS (SELECT 1 FROM `+candidates+`)
-			ON CONFLICT DO NOTHING`, room.String(), room.Name, room.Instance)
-		t.exec(`UPDATE rooms SET node = (SELECT id FROM `+candidates+` ORDER BY reachable DESC, generation DESC,
-				(SELECT count(*) FROM rooms r JOIN characters c ON c.room = r.name WHERE r.node = nodes.id), id LIMIT 1)
-			WHERE name = $1 AND node IS NULL`, room.String(), room.Name)
+		s.lock(t, membership)
+		assign(t, `SELECT CAST($2 AS BIGINT) AS instance`, room.Name, room.Instance)
 		t.one(&owned, `SELECT id, protocol FROM rooms JOIN nodes ON id = node WHERE name = $1`, with(room.String()), &owner.Node, &owner.Protocol)
 	})
 	if err := unless(owned, err, storage.ErrNoNode); err != nil {

@@ -63,7 +63,7 @@ func OpenSQLite(ctx context.Context, dir string, log *zap.Logger) (_ *Store, err
 	if err != nil {
 		return nil, errors.Join(err, folder.Close())
 	}
-	s := &Store{engine: engine, dialect: sqliteDialect, node: newNodeID()}
+	s := &Store{engine: engine, dialect: sqliteDialect, node: storage.NewNodeID()}
 	format, err := s.storedFormat(ctx)
 	if err == nil && format == 0 && loss != "" {
 		log.Warn("starting a new world, as "+loss+"; if there was one here, stop and restore a backup", zap.String("file", path))
@@ -131,6 +131,7 @@ func (e *sqlite) takeOver(ctx context.Context) error {
 	}
 	return errors.Join(e.catchUpLogins(ctx), e.write(ctx, clusterLane, func(t *tx) {
 		t.exec(`UPDATE rooms SET node = NULL WHERE node IS NOT NULL`)
+		t.exec(`DELETE FROM tickets`)
 		t.exec(`DELETE FROM offers`)
 		t.exec(`DELETE FROM nodes`)
 	}))

@@ -6,8 +6,6 @@ package sqlstore
 
 import (
 	"context"
-	"crypto/rand"
-	"strings"
 	"time"
 
 	"github.com/tilewire/tilewire/internal/storage"
@@ -74,8 +72,6 @@ const (
 	clusterLane
 	lanes
 )
-
-func newNodeID() string { return strings.ToLower(rand.Text()[:storage.NodeIDLength]) }
 
 // Node implements storage.Store.
 func (s *Store) Node() string { return s.node }

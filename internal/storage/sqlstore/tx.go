@@ -101,6 +101,7 @@ func roomRow(room storage.RoomID) row { return row{name: "rooms name=" + room.St
 func identityRow(identity string) row {
 	return row{name: fmt.Sprintf("characters identity=%q", identity)}
 }
+func ticketRow(id string) row   { return row{name: fmt.Sprintf("tickets id=%q", id)} }
 func characterRow(id int64) row { return row{fmt.Sprint("characters id=", id), id} }
 func carriedRow(id int64) row   { return row{fmt.Sprint("carried_items character_id=", id), id} }
 
