@@ -22,6 +22,7 @@ type Config struct {
 	Token   string // if it is empty, the address must be a loopback one
 	Metrics prometheus.Gatherer
 
+	// A hosted game has neither of these.
 	Dictionary []byte // as clients get it
 	TickRate   int
 

@@ -26,6 +26,7 @@ func (a api) route(mux *http.ServeMux) {
 
 type overview struct {
 	Self     string       `json:"self"`
+	Hosted   bool         `json:"hosted"`
 	TickRate int          `json:"tickRate"`
 	Nodes    []nodeStatus `json:"nodes"`
 }
@@ -47,7 +48,7 @@ func (a api) overview(w http.ResponseWriter, r *http.Request) {
 		})
 	}
 	asking.Wait()
-	writeJSON(w, overview{Self: a.Self, TickRate: a.TickRate, Nodes: statuses})
+	writeJSON(w, overview{Self: a.Self, Hosted: a.Dictionary == nil, TickRate: a.TickRate, Nodes: statuses})
 }
 
 // refusal is an error that is the request's fault. Any other is the cluster's.
@@ -89,7 +90,7 @@ func (a api) picture(r *http.Request, node string) (any, error) {
 func (a api) kick(r *http.Request, node string) (any, error) {
 	answer, err := a.askRoom(r, node, inspect.Question{Kick: true})
 	if err == nil && !answer.Kicked {
-		err = refusal{http.StatusNotFound, "the player is no longer in this room"}
+		err = refusal{http.StatusNotFound, "the player has already left"}
 	}
 	return nil, err
 }

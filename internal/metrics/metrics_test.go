@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/server"
 )
 
@@ -32,8 +33,8 @@ func scrape(t *testing.T, m *Metrics) (values map[string]float64, shapes map[str
 	for _, family := range families {
 		for _, series := range family.GetMetric() {
 			key, shape := strings.TrimPrefix(family.GetName(), "tilewire_"), strings.ToLower(family.GetType().String())
-			for _, label := range series.GetLabel() {
-				key, shape = key+"/"+label.GetValue(), shape+" by `"+label.GetName()+"`"
+			for i, label := range series.GetLabel() {
+				key, shape = key+"/"+label.GetValue(), shape+[]string{" by `", " and `"}[min(i, 1)]+label.GetName()+"`"
 			}
 			values[key] = series.GetCounter().GetValue() + series.GetGauge().GetValue() + series.GetHistogram().GetSampleSum()
 			shapes[family.GetName()] = shape
@@ -81,6 +82,36 @@ func TestEachFigureReachesItsMetric(t *testing.T) {
 	}
 }
 
+func TestOnlyAHostedGameHasCopiesAndEvents(t *testing.T) {
+	hostedSeries := func(status inspect.Answer) map[string]float64 {
+		values, _ := scrape(t, watching(server.Stats{}, status))
+		maps.DeleteFunc(values, func(name string, _ float64) bool {
+			return !strings.HasPrefix(name, "copy_") && !strings.HasPrefix(name, "event_")
+		})
+		return values
+	}
+	if got := hostedSeries(inspect.Answer{Rooms: []inspect.RoomStatus{{Players: 8}}}); len(got) > 0 {
+		t.Errorf("a tile world has %v", got)
+	}
+	got := hostedSeries(inspect.Answer{
+		Rooms: []inspect.RoomStatus{
+			{Room: storage.RoomID{Instance: 1}, Players: 2, Process: &inspect.Process{State: inspect.Running, CPUSeconds: 3.5, MemoryBytes: 4, LoopDelayMicros: 5000, Restarts: 6}},
+			{Room: storage.RoomID{Instance: 2}, Process: &inspect.Process{State: inspect.Hung}},
+			{Room: storage.RoomID{Instance: 3}, Stalled: true},
+		},
+		Traffic: []inspect.Traffic{{Event: "move", Up: true, Messages: 7, Bytes: 8}, {Event: "move", Messages: 9, Bytes: 10}},
+	})
+	if diff := cmp.Diff(map[string]float64{
+		"copy_up/1": 1, "copy_hung/1": 0, "copy_players/1": 2, "copy_cpu_seconds_total/1": 3.5,
+		"copy_memory_bytes/1": 4, "copy_loop_delay_seconds/1": 0.005, "copy_restarts_total/1": 6,
+		"copy_up/2": 0, "copy_hung/2": 1, "copy_players/2": 0, "copy_cpu_seconds_total/2": 0,
+		"copy_memory_bytes/2": 0, "copy_loop_delay_seconds/2": 0, "copy_restarts_total/2": 0,
+		"event_messages_total/in/move": 7, "event_bytes_total/in/move": 8, "event_messages_total/out/move": 9, "event_bytes_total/out/move": 10,
+	}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestEachLimitHasASeriesFromTheStart(t *testing.T) {
 	values, _ := scrape(t, watching(server.Stats{}, inspect.Answer{}))
 	for limit := range reflect.TypeFor[server.Limits]().Fields() {
@@ -120,15 +151,20 @@ func TestTheManualListsEveryMetricAndLabel(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `(tilewire_\\w+)` \\| ([^|]+) \\|").FindAllStringSubmatch(string(manual), -1) {
 		listed[row[1]] = row[2]
 	}
-	values, shapes := scrape(t, watching(server.Stats{}, inspect.Answer{}))
+	values, shapes := scrape(t, watching(server.Stats{}, inspect.Answer{
+		Rooms:   []inspect.RoomStatus{{Room: storage.RoomID{Instance: 1}, Process: new(inspect.Process)}},
+		Traffic: []inspect.Traffic{{Event: "(other)"}, {Event: "(ack)", Up: true}},
+	}))
 	maps.DeleteFunc(shapes, func(name, _ string) bool { return !strings.HasPrefix(name, "tilewire_") })
 	if diff := cmp.Diff(shapes, listed); diff != "" {
 		t.Errorf("-served +listed:\n%s", diff)
 	}
 	for key := range values {
-		name, label, labelled := strings.Cut(key, "/")
-		if labelled && shapes["tilewire_"+name] != "" && !strings.Contains(string(manual), "`"+label+"`") {
-			t.Errorf("the manual lacks %q of %s", label, name)
+		parts := strings.Split(key, "/")
+		for _, label := range parts[1:] {
+			if shapes["tilewire_"+parts[0]] != "" && !strings.Contains(string(manual), "`"+label+"`") {
+				t.Errorf("the manual lacks %q of %s", label, parts[0])
+			}
 		}
 	}
 }

@@ -55,6 +55,7 @@ func (state) Describe(out chan<- *prometheus.Desc) {
 	for _, d := range []*prometheus.Desc{
 		players, rooms, stalledRooms, unsavedRooms, brokenRooms, failing, cutOff,
 		characters, connections, backlog, disconnects, limited, panics, redisDropped,
+		copyUp, copyHung, copyPlayers, copyCPU, copyMemory, copyLoopDelay, copyRestarts, eventMessages, eventBytes,
 	} {
 		out <- d
 	}
@@ -82,6 +83,7 @@ func (s state) Collect(out chan<- prometheus.Metric) {
 	out <- prometheus.MustNewConstMetric(redisDropped, prometheus.CounterValue, float64(stats.RedisDropped))
 	collectCounts(out, disconnects, knownReasons, stats.Disconnects)
 	collectCounts(out, limited, knownLimits, stats.Refusals)
+	collectHosted(out, status)
 }
 
 func flag(d *prometheus.Desc, set bool, labels ...string) prometheus.Metric {

@@ -1,10 +1,12 @@
-// The calls to the node that served this page. The types mirror those of internal/host.
+// The calls to the node that served this page. The types mirror those of internal/inspect.
 
 /** @typedef {{ map: string, instance: number }} Room */
-/** @typedef {{ room: Room, stalled?: boolean, players: number, tick: number, tickMicros: number, bytes: number }} RoomStatus */
-/** @typedef {{ id: string, address: string, draining: boolean, silent?: boolean, connected: number, rooms: RoomStatus[] | null }} NodeStatus */
-/** @typedef {{ self: string, tickRate: number, nodes: NodeStatus[] }} Overview */
-/** @typedef {{ id: number, type: string, x: number, y: number, name?: string, character?: number, dropped?: boolean }} Figure */
+/** @typedef {{ state: string, cpuSeconds: number, memoryBytes: number, loopDelayMicros: number, restarts: number }} Process */
+/** @typedef {{ event: string, up?: boolean, messages: number, bytes: number }} Traffic */
+/** @typedef {{ room: Room, stalled?: boolean, players: number, tick: number, tickMicros: number, bytes: number, process?: Process }} RoomStatus */
+/** @typedef {{ id: string, address: string, draining: boolean, silent?: boolean, connected: number, rooms: RoomStatus[] | null, traffic?: Traffic[] }} NodeStatus */
+/** @typedef {{ self: string, hosted: boolean, tickRate: number, nodes: NodeStatus[] }} Overview */
+/** @typedef {{ id: number, type: string, x: number, y: number, name?: string, address?: string, character?: number, dropped?: boolean }} Figure */
 /** @typedef {{ up?: boolean, json: string }} Packet */
 /** @typedef {{ epoch: number, width: number, height: number, blocked?: string, entities: Figure[], packets?: Packet[], lastPacket: number }} Picture */
 /** @typedef {Record<string, Record<string, any>>} Dictionary */
@@ -36,11 +38,11 @@ export const api = {
 
 /**
  * Repeats a task, one run at a time. A hidden tab asks for nothing, so it costs the server nothing.
- * @param {number} period in milliseconds @param {() => Promise<void>} task
+ * @param {() => number} period in milliseconds @param {() => Promise<void>} task
  */
 export async function poll(period, task) {
   for (;;) {
-    const due = new Promise((resolve) => setTimeout(resolve, period));
+    const due = new Promise((resolve) => setTimeout(resolve, period()));
     if (!document.hidden) await task().catch(reportError);
     await due;
   }

@@ -1,53 +1,64 @@
 import { api } from "./api.js";
 import { confirmThen, fill, find, showList } from "./dom.js";
-import { counted, duration, roomName, traffic } from "./format.js";
+import { counted, duration, percent, roomName, traffic } from "./format.js";
 import { Plot } from "./plot.js";
+import { Rates } from "./rates.js";
 
 /** @import { NodeStatus, Overview, Room, RoomStatus } from "./api.js" */
+/** @import { Kind } from "./kinds.js" */
 
 const TINTS = ["#5eb1ff", "#4fd6a3", "#f5c35b", "#b99cff", "#ff9d6b", "#6be0ec", "#f58fd0"];
+const CPU_SPAN = 5; // readings, since a copy's reports are not in step with them
 
 const sum = (/** @type {number} */ a, /** @type {number} */ b) => a + b;
 
-/** The list of nodes and rooms, and the plots. */
+/** The list of nodes and their rooms or copies, and the plots. */
 export class ClusterPanel {
-  #players = new Plot(find("#plot-players"), String, sum);
-  #ticks = new Plot(find("#plot-tick"), duration, Math.max);
-  #traffic = new Plot(find("#plot-traffic"), traffic, sum);
+  #plots = {
+    players: new Plot(find("#plot-players"), String, sum),
+    tick: new Plot(find("#plot-tick"), duration, Math.max),
+    cpu: new Plot(find("#plot-cpu"), percent, sum),
+    delay: new Plot(find("#plot-delay"), duration, Math.max),
+    traffic: new Plot(find("#plot-traffic"), traffic, sum),
+  };
+  #bytes = new Rates(1);
+  #cpu = new Rates(CPU_SPAN);
+  #hasRates = false;
   /** @type {Map<string, string>} */ #tints = new Map();
-  /** @type {Map<string, { time: number, bytes: number, rate?: number }>} */ #meters = new Map();
+  #kind;
   #onChoose;
 
-  /** @param {(room: Room) => void} onChoose */
-  constructor(onChoose) {
+  /** @param {Kind} kind @param {(room: Room) => void} onChoose */
+  constructor(kind, onChoose) {
+    this.#kind = kind;
     this.#onChoose = onChoose;
   }
 
   /** @param {Overview} overview @param {number} time */
-  measure({ nodes }, time) {
-    const earlier = this.#meters;
-    this.#meters = new Map();
-    for (const node of nodes) {
-      for (const { room, bytes } of roomsOf(node).filter(({ stalled }) => !stalled)) {
-        const last = earlier.get(meterKey(node, room));
-        // A room that has reopened counts from 0 again.
-        const rate = last && ((bytes < last.bytes ? bytes : bytes - last.bytes) * 1000) / (time - last.time);
-        this.#meters.set(meterKey(node, room), { time, bytes, rate });
-      }
-    }
+  measure({ nodes, hosted }, time) {
+    const rooms = nodes.flatMap((node) => roomsOf(node).filter(({ stalled }) => !stalled).map((status) => ({ ...status, key: rateKey(node, status.room) })));
+    this.#bytes.read(time, rooms.map(({ key, bytes }) => [key, bytes]));
+    this.#cpu.read(time, rooms.map(({ key, process }) => [key, 100 * (process?.cpuSeconds ?? 0)]));
+
     const sample = (/** @type {(node: NodeStatus) => number} */ valueOf) =>
       nodes.filter(({ silent }) => !silent).map((node) => ({ id: node.id, tint: this.#tint(node), value: valueOf(node) }));
-    this.#players.add(time, sample((node) => node.connected));
-    this.#ticks.add(time, sample((node) => Math.max(0, ...roomsOf(node).map(({ tickMicros }) => tickMicros))));
-    if (earlier.size || !this.#meters.size) { // else this is the first of the two readings that a rate needs
-      this.#traffic.add(time, sample((node) => roomsOf(node).map(({ room }) => this.#rate(node, room) ?? 0).reduce(sum, 0)));
+    const worst = (/** @type {(status: RoomStatus) => number} */ valueOf) => sample((node) => Math.max(0, ...roomsOf(node).map(valueOf)));
+    const total = (/** @type {Rates} */ rates) => sample((node) => roomsOf(node).map(({ room }) => rates.of(rateKey(node, room)) ?? 0).reduce(sum, 0));
+    this.#plots.players.add(time, sample((node) => node.connected));
+    if (hosted) this.#plots.delay.add(time, worst(({ process }) => process?.loopDelayMicros ?? 0));
+    else this.#plots.tick.add(time, worst(({ tickMicros }) => tickMicros));
+    if (this.#hasRates || !rooms.length) { // else this is the first of the two readings that a rate needs
+      this.#plots.traffic.add(time, total(this.#bytes));
+      if (hosted) this.#plots.cpu.add(time, total(this.#cpu));
     }
+    this.#hasRates = rooms.length > 0;
   }
 
   /** @param {Overview} overview @param {Room | undefined} chosen */
   show(overview, chosen) {
+    const kind = this.#kind;
     const budget = 1e6 / overview.tickRate;
-    fill(document, { "#budget": `${duration(budget)} available` });
+    if (!overview.hosted) fill(document, { "#budget": `${duration(budget)} available` });
     showList(find("#nodes"), "node", overview.nodes, ({ id }) => id, (element, node) => {
       const trouble = node.draining ? "draining" : node.silent ? "not answering" : "";
       fill(element, {
@@ -57,26 +68,16 @@ export class ClusterPanel {
       });
       find(".heading", element).classList.toggle("troubled", Boolean(trouble));
       find(".swatch", element).style.setProperty("--dot", this.#tint(node));
-      Object.assign(find(".drain", element), { disabled: node.draining, onclick: () => offerDrain(node, overview) });
+      Object.assign(find(".drain", element), { disabled: node.draining, onclick: () => offerDrain(node, overview, kind) });
 
-      showList(find(".rooms", element), "room-row", roomsOf(node), ({ room }) => roomName(room), (row, { room, stalled, players, tickMicros }) => {
-        const rate = this.#rate(node, room);
-        fill(row, {
-          ".name": roomName(room),
-          ".players": stalled ? "–" : players,
-          ".tick": stalled ? "stalled" : duration(tickMicros),
-          ".traffic": rate === undefined ? "–" : traffic(rate),
-        });
-        find(".tick", row).classList.toggle("troubled", stalled || tickMicros > budget);
+      showList(find(".rooms", element), `${kind.words.room}-row`, roomsOf(node), ({ room }) => roomName(room), (row, status) => {
+        const { room } = status;
+        fill(row, kind.cells(status, { bytes: this.#bytes.of(rateKey(node, room)), cpu: this.#cpu.of(rateKey(node, room)) }));
+        find(".health", row).classList.toggle("troubled", kind.troubled(status, budget));
         const current = chosen !== undefined && roomName(chosen) === roomName(room);
-        Object.assign(find("button", row), { title: roomName(room), ariaCurrent: `${current}`, onclick: () => this.#onChoose(room) });
+        Object.assign(find("button", row), { title: kind.title(room), ariaCurrent: `${current}`, onclick: () => this.#onChoose(room) });
       });
     });
-  }
-
-  /** @param {NodeStatus} node @param {Room} room */
-  #rate(node, room) {
-    return this.#meters.get(meterKey(node, room))?.rate;
   }
 
   /** @param {NodeStatus} node */
@@ -91,14 +92,12 @@ export class ClusterPanel {
 export const roomsOf = (node) => node.rooms ?? [];
 
 /** @param {NodeStatus} node @param {Room} room */
-const meterKey = (node, room) => `${node.id} ${roomName(room)}`;
+const rateKey = (node, room) => `${node.id} ${roomName(room)}`;
 
-/** @param {NodeStatus} node @param {Overview} overview */
-function offerDrain(node, { nodes, self }) {
+/** @param {NodeStatus} node @param {Overview} overview @param {Kind} kind */
+function offerDrain(node, { nodes, self }, { words }) {
   const effects = [
-    nodes.some((other) => other !== node && !other.draining && !other.silent)
-      ? "It saves its rooms, hands them to the other nodes and stops. Its players reconnect."
-      : "It saves its rooms and stops. No other node is running, so the game is down until one starts.",
+    nodes.some((other) => other !== node && !other.draining && !other.silent) ? words.drain : words.drainLast,
     node.id === self ? "This dashboard stops with it." : "",
   ];
   confirmThen({ question: `Drain node ${node.id}?`, effect: effects.join(" "), verb: "Drain" }, () => api.drain(node.id));

@@ -3,20 +3,29 @@
 /** @param {number} value */
 const rounded = (value) => `${Number(value.toPrecision(3))}`;
 
+/** Three digits, in the largest unit that fits. @param {number} value @param {string[]} units each a thousand of the one before @returns {string} */
+const scaled = (value, [unit, ...larger]) => (value < 999.5 || !larger.length ? `${rounded(value)}${unit}` : scaled(value / 1e3, larger));
+
+/** @param {number} value */
+export const number = (value) => scaled(Math.round(value * 10) / 10, ["", " k", " M", " G"]);
+
 /** @param {number} count */
-export function bytes(count) {
-  if (count < 1e3) return `${Math.round(count)} B`;
-  return count < 1e6 ? `${rounded(count / 1e3)} kB` : `${rounded(count / 1e6)} MB`;
-}
+export const bytes = (count) => scaled(Math.round(count), [" B", " kB", " MB", " GB", " TB"]);
 
 /** @param {number} bytesPerSecond */
 export const traffic = (bytesPerSecond) => `${bytes(bytesPerSecond)}/s`;
 
 /** @param {number} micros */
-export const duration = (micros) => (micros < 1e3 ? `${Math.round(micros)} µs` : `${rounded(micros / 1e3)} ms`);
+export const duration = (micros) => scaled(Math.round(micros), [" µs", " ms", " s"]);
+
+/** @param {number} hundredths */
+export const percent = (hundredths) => `${Math.round(hundredths)}%`;
 
 /** @param {number} count @param {string} noun */
-export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun, plural = `${noun}s`) => `${count} ${count === 1 ? noun : plural}`;
+
+/** Says that a list is cut, if it is. @param {number} most @param {number} count */
+export const firstOf = (most, count) => (count > most ? `The first ${most} of ${count}` : "");
 
 /** @param {Room} room */
 export const roomName = ({ map, instance }) => `${map}#${instance}`;

@@ -1,28 +1,42 @@
 import { api } from "./api.js";
 import { confirmThen, fill, find, showList } from "./dom.js";
-import { counted, playerName, roomName } from "./format.js";
+import { counted, firstOf, playerName } from "./format.js";
+import { HOSTED } from "./kinds.js";
 import { PacketLog } from "./packets.js";
 import { RoomCanvas } from "./picture.js";
 
 /** @import { Figure, Picture, Room } from "./api.js" */
+/** @import { Kind } from "./kinds.js" */
 
-/** The chosen room: its picture, its players, and the packets of one of them. */
+const MOST_ROWS = 200;
+
+/** The chosen room or copy: its players, the packets of one of them, and a room's picture. */
 export class RoomPanel {
-  log = new PacketLog();
+  log;
   /** @type {Room | undefined} */ room;
   /** The node that runs the room, which may change. @type {string | undefined} */ node;
 
+  #kind;
   #canvas = new RoomCanvas(find("#picture"), (player) => this.#watch(player));
   #search = /** @type {HTMLInputElement} */ (find("#search"));
   /** @type {Picture | undefined} */ #picture;
-  #absence = "No room is open. One opens when a player joins.";
+  #absence;
   /** A new object for each choice, so that a late reply to an earlier one shows. @type {{ player?: Figure, after: number }} */
   #watching = { after: 0 };
 
-  constructor() {
-    this.#search.oninput = () => this.#show();
+  /** @param {Kind} kind */
+  constructor(kind) {
+    this.#kind = kind;
+    this.#absence = kind.words.noRoom;
+    this.log = new PacketLog(kind.words.packet);
+    Object.assign(this.#search, { placeholder: kind.words.search, ariaLabel: kind.words.search, oninput: () => this.#show() });
     find("#kick").onclick = () => this.#offerKick();
     this.#show();
+  }
+
+  /** Milliseconds until the next refresh is due. */
+  get period() {
+    return this.#kind.period(this.#picture?.entities.length ?? 0);
   }
 
   /** @param {Room} room */
@@ -36,7 +50,7 @@ export class RoomPanel {
     const watching = this.#watching;
     if (!room) return;
     const question = { ...room, epoch: this.#picture?.epoch ?? 0, character: watching.player?.character ?? 0, after: watching.after };
-    const reply = node ? await api.picture(node, question).catch((/** @type {Error} */ error) => error) : new Error("This room is not open.");
+    const reply = node ? await api.picture(node, question).catch((/** @type {Error} */ error) => error) : new Error(this.#kind.words.closed);
     if (watching !== this.#watching) return;
     if (reply instanceof Error) {
       [this.#picture, this.#absence] = [undefined, reply.message];
@@ -57,29 +71,38 @@ export class RoomPanel {
   }
 
   #show() {
-    const picture = this.#picture;
+    const [picture, { words, title }] = [this.#picture, this.#kind];
     const { player } = this.#watching;
     const players = picture?.entities.filter(({ character }) => character) ?? [];
     const watched = players.find(({ character }) => character === player?.character);
-    if (picture) this.#canvas.draw(picture, watched);
-    else this.#canvas.clear();
+    const [name, headcount, absence] = [this.room && title(this.room), counted(players.length, words.player), picture ? "" : this.#absence];
+    if (this.#kind === HOSTED) {
+      fill(document, { "#copy-name": name ?? "Connections", "#copy-facts": picture ? headcount : "", "#copy-hint": absence });
+    } else {
+      const facts = picture ? `${picture.width} × ${picture.height} tiles · ${headcount} · ${picture.entities.length} entities` : "";
+      fill(document, { "#room-name": name ?? "Room", "#room-facts": facts, "#room-hint": absence });
+      if (picture) this.#canvas.draw(picture, watched);
+      else this.#canvas.clear();
+    }
 
-    const emptyLog = player ? "Waiting for a packet. A still room is silent." : "Choose a player to see its packets.";
+    const emptyLog = player ? words.waiting : words.choose;
     fill(document, {
-      "#room-name": this.room ? roomName(this.room) : "Room",
-      "#room-facts": picture ? `${picture.width} × ${picture.height} tiles · ${counted(players.length, "player")} · ${picture.entities.length} entities` : "",
-      "#room-hint": picture ? "" : this.#absence,
-      "#watched": player ? `${playerName(player)}${watched ? "" : " has left this room"}` : "",
+      "#watched": player ? `${playerName(player)}${watched ? "" : ` ${words.gone}`}` : "",
       "#packets-hint": this.log.empty ? emptyLog : "",
     });
     find("#kick").toggleAttribute("disabled", !watched);
     find("#pause").toggleAttribute("disabled", !player);
+    this.#list(players, watched);
+  }
 
-    const sought = this.#search.value.toLowerCase();
-    const listed = players.filter((figure) => playerName(figure).toLowerCase().includes(sought));
-    listed.sort((a, b) => playerName(a).localeCompare(playerName(b)) || a.id - b.id);
-    showList(find("#players"), "player-row", listed, ({ character }) => `${character}`, (row, figure) => {
-      fill(row, { ".name": playerName(figure), ".place": figure.dropped ? "dropped" : `${figure.x}, ${figure.y}` });
+  /** @param {Figure[]} players @param {Figure | undefined} watched */
+  #list(players, watched) {
+    const { order, place } = this.#kind;
+    const sought = this.#search.value.trim().toLowerCase();
+    const found = players.filter((figure) => [playerName(figure), figure.address].some((text) => text?.toLowerCase().includes(sought)));
+    fill(document, { "#players-cut": firstOf(MOST_ROWS, found.length) });
+    showList(find("#players"), "player-row", found.sort(order).slice(0, MOST_ROWS), ({ character }) => `${character}`, (row, figure) => {
+      fill(row, { ".name": playerName(figure), ".place": place(figure) });
       Object.assign(find("button", row), { ariaCurrent: `${figure === watched}`, onclick: () => this.#watch(figure === watched ? undefined : figure) });
     });
   }
@@ -88,7 +111,6 @@ export class RoomPanel {
     const { room, node } = this;
     const { player } = this.#watching;
     if (!room || !node || !player) return;
-    const effect = "The player leaves the room, and its client does not reconnect by itself. This is no ban: it can join again.";
-    confirmThen({ question: `Kick ${playerName(player)}?`, effect, verb: "Kick" }, () => api.kick(node, room, player.character ?? 0));
+    confirmThen({ question: `Kick ${playerName(player)}?`, effect: this.#kind.words.kick, verb: "Kick" }, () => api.kick(node, room, player.character ?? 0));
   }
 }

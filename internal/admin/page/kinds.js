@@ -1,0 +1,81 @@
+// What differs between a tile world and a hosted game, in the panels that both have.
+
+import { bytes, duration, percent, roomName, traffic } from "./format.js";
+
+/** @import { Figure, Room, RoomStatus } from "./api.js" */
+/** @typedef {typeof TILES} Kind */
+/** @typedef {{ bytes?: number, cpu?: number }} RoomRates */
+
+const NONE = "–";
+
+export const TILES = {
+  /** The class of the page's body, which shows the parts that are marked `if-NAME`. */
+  name: "tiles",
+  words: {
+    room: "room",
+    rooms: "rooms",
+    player: "player",
+    packet: "packet",
+    noRoom: "No room is open. One opens when a player joins.",
+    closed: "This room is not open.",
+    choose: "Choose a player to see its packets.",
+    waiting: "Waiting for a packet. A still room is silent.",
+    gone: "has left this room",
+    search: "Find by name",
+    kick: "The player leaves the room, and its client does not reconnect by itself. This is no ban: it can join again.",
+    drain: "It saves its rooms, hands them to the other nodes and stops. Its players reconnect.",
+    drainLast: "It saves its rooms and stops. No other node is running, so the game is down until one starts.",
+  },
+  /** @type {(room: Room) => string} */
+  title: roomName,
+  /** The cells of a room's row, by selector. @type {(status: RoomStatus, rates: RoomRates) => Record<string, string | number>} */
+  cells: ({ room, stalled, players, tickMicros }, rates) => ({
+    ".name": roomName(room),
+    ".players": stalled ? NONE : players,
+    ".health": stalled ? "stalled" : duration(tickMicros),
+    ".traffic": rates.bytes === undefined ? NONE : traffic(rates.bytes),
+  }),
+  /** @type {(status: RoomStatus, tickBudget: number) => boolean} */
+  troubled: ({ stalled, tickMicros }, tickBudget) => stalled || tickMicros > tickBudget,
+  /** @type {(player: Figure) => string} */
+  place: ({ dropped, x, y }) => (dropped ? "dropped" : `${x}, ${y}`),
+  /** @type {(a: Figure, b: Figure) => number} */
+  order: (a, b) => (a.name ?? "").localeCompare(b.name ?? "") || a.id - b.id,
+  /** Milliseconds between two looks at a room. @type {(entities: number) => number} */
+  period: () => 200,
+};
+
+/** @type {Kind} */
+export const HOSTED = {
+  name: "hosted",
+  words: {
+    room: "copy",
+    rooms: "copies",
+    player: "connection",
+    packet: "message",
+    noRoom: "No copy is running.",
+    closed: "This copy is not running.",
+    choose: "Choose a connection to see its traffic.",
+    waiting: "Waiting for a message.",
+    gone: "has disconnected",
+    search: "Find by id or address",
+    kick: "The connection is closed. This is no ban: the client can connect again.",
+    drain: "It stops its copies, which lose what they hold in memory, and then itself. Its players reconnect to the other nodes.",
+    drainLast: "It stops its copies, and then itself. No other node is running, so the game is down until one starts.",
+  },
+  title: ({ instance }) => `Copy ${instance}`,
+  cells: ({ room, players, process }, { cpu }) => ({
+    ".name": room.instance,
+    ".health": process?.state ?? "stalled",
+    ".players": process ? players : NONE,
+    ".cpu": cpu === undefined ? NONE : percent(cpu),
+    ".memory": process?.memoryBytes ? bytes(process.memoryBytes) : NONE,
+    ".delay": process ? duration(process.loopDelayMicros) : NONE,
+    ".restarts": process?.restarts ?? NONE,
+  }),
+  troubled: ({ process }) => process?.state !== "running",
+  place: ({ address = "" }) => address,
+  order: (a, b) => (a.character ?? 0) - (b.character ?? 0),
+  // Each look lists every connection, so a crowded copy is looked at less often.
+  period: (connections) => Math.min(Math.max(200, connections / 5), 2000),
+};
