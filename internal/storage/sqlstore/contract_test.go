@@ -19,7 +19,7 @@ func (d *database) holdsToTheContract() {
 	for name, test := range storagetest.Tests {
 		d.TB.(*testing.T).Run(name, func(t *testing.T) {
 			must(raw.Exec(`DELETE FROM carried_items; DELETE FROM ground_items; DELETE FROM spent_origins;
-				DELETE FROM characters; DELETE FROM rooms; DELETE FROM offers; DELETE FROM nodes`))
+				DELETE FROM characters; DELETE FROM tickets; DELETE FROM rooms; DELETE FROM offers; DELETE FROM nodes`))
 			test.Run(t, storagetest.Database{
 				Node: s.beside,
 				Pass: func(time time.Duration) {

@@ -14,7 +14,10 @@ import (
 	"github.com/tilewire/tilewire/internal/storage/storagetest"
 )
 
-func TestRandomCallsAgreeWithTheStoreInMemory(t *testing.T) {
+func TestRandomCallsAgreeWithTheStoreInMemory(t *testing.T)    { agree(t, (*caller).call) }
+func TestRandomBookingsAgreeWithTheStoreInMemory(t *testing.T) { agree(t, (*caller).host) }
+
+func agree(t *testing.T, call func(*caller) string) {
 	onBoth(t, func(d *database) {
 		const seed, calls = 1, 1000
 		s := must(d.open())
@@ -23,7 +26,7 @@ func TestRandomCallsAgreeWithTheStoreInMemory(t *testing.T) {
 		model := newCaller(d.Context(), seed, memstore.New().Store)
 		var want []string
 		for range calls {
-			want = append(want, model.call())
+			want = append(want, call(model))
 		}
 		raw := d.raw()
 		defer raw.Close()
@@ -32,7 +35,7 @@ func TestRandomCallsAgreeWithTheStoreInMemory(t *testing.T) {
 			must(raw.Exec(`UPDATE characters SET seat_expires = ` + s.reservationEnd() + ` WHERE seat_expires IS NOT NULL`))
 		}
 		for i := range calls {
-			if got := actual.call(); got != want[i] {
+			if got := call(actual); got != want[i] {
 				d.Fatalf("seed %d, call %d:\n got %s\nwant %s", seed, i, got, want[i])
 			}
 		}
@@ -96,6 +99,32 @@ func (c *caller) call() string {
 		return c.open(s, storage.RoomID{Name: c.name(), Instance: 1 + c.IntN(3)})
 	}
 	return c.useLease(&c.leases[len(c.leases)-1-c.IntN(min(len(c.leases), 4))])
+}
+
+// host makes the calls of a hosted game, among the others.
+func (c *caller) host() string {
+	s, name := c.node(c.pick("a", "b", "c")), c.pick("town", "town", "town", "cave")
+	ticket := func() string { return fmt.Sprint(c.IntN(16)) }
+	switch n := c.IntN(100); {
+	case n < 10:
+		p := storagetest.Profile()
+		p.Offers = []storage.Offer{{Name: "town", Limit: c.IntN(3)}, {Name: name, Limit: c.IntN(2)}}
+		return c.describe("Register", s.Register(c.ctx, p))
+	case n < 13:
+		return c.describe("Leave", s.Leave(c.ctx))
+	case n < 15:
+		return c.describe("Drain", s.Drain(c.ctx, s.Node()))
+	case n < 25:
+		return c.describe("Return", s.Return(c.ctx, []string{ticket(), ticket()}))
+	case n < 30 && len(c.leases) > 0:
+		held := c.leases[len(c.leases)-1]
+		return c.describe("Release", held.by.Release(c.ctx, held.Opening))
+	case n < 50:
+		return c.call()
+	}
+	b := storage.Booking{Ticket: ticket(), Name: name, Group: c.pick("", "", "", "red", "green", "blue"), RoomSize: c.IntN(4)}
+	room, owner, err := s.Book(c.ctx, b)
+	return c.describe("Book", err, b, room, owner)
 }
 
 func (c *caller) open(s storage.Store, room storage.RoomID) string {

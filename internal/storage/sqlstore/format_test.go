@@ -31,10 +31,23 @@ func (d *database) loadFormat1() {
 	}
 }
 
-func TestTheFirstFormatOpensWhole(t *testing.T) {
+// upgradeToFormat2 does to format 1 what a node of format 2 did.
+func (d *database) upgradeToFormat2() {
+	script := string(must(migrations.ReadFile("migrations/00002_versions.sql")))
+	if d.dir != "" {
+		script, _, _ = strings.Cut(script, postgresOnly)
+	}
+	d.exec(script + `INSERT INTO goose_db_version (version_id, is_applied) VALUES (2, TRUE)`)
+}
+
+func TestTheFirstFormatOpensWhole(t *testing.T)  { opensWhole(t, func(*database) {}) }
+func TestTheSecondFormatOpensWhole(t *testing.T) { opensWhole(t, (*database).upgradeToFormat2) }
+
+func opensWhole(t *testing.T, upgrade func(*database)) {
 	on(t, func(d *database) {
 		d.loadFormat1()
 		d.exec(`UPDATE characters SET logins = 41`)
+		upgrade(d)
 		text := func(query string) []byte { return []byte(d.value(query)) }
 		want := storage.State{
 			Checkpoint: text(`SELECT checkpoint FROM rooms`),
@@ -55,7 +68,27 @@ func TestTheFirstFormatOpensWhole(t *testing.T) {
 		d.Equal(must(s.Login(ctx, d.value(`SELECT identity FROM characters`))), storage.Login{Number: 42, Latest: 41})
 		d.Equal(string(must(s.Resources(ctx, []byte(`{"items":null,"medals":{}}`)))),
 			`{"items":{"1":{"name":"Sword","slot":1},"2":{"name":"Potion","stack":10}},"medals":{"1":{"name":"First blood","kills":1}}}`)
+		d.Equal(d.book(s, storage.Booking{Ticket: "a", Name: "cave"}), storage.RoomID{Name: "cave", Instance: 1})
 	}, "sqlite", "postgres", "transaction pooler")
+}
+
+func TestANodeOfTheSecondFormatRunsOnThroughTheUpgrade(t *testing.T) {
+	onPostgres(t, func(d *database) {
+		d.loadFormat1()
+		d.upgradeToFormat2()
+		const register = `INSERT INTO nodes (id, address, fingerprint, protocol, solitary, reachable, expires, generation)
+			VALUES ('older', '', 'game', 'words', FALSE, TRUE, 1, 1);
+			INSERT INTO offers (node, map, entrance) VALUES ('older', 'lake', TRUE)`
+		d.exec(register + `; UPDATE rooms SET node = 'older'`)
+		s, ctx := d.start(), d.Context()
+		d.Equal(must(s.Assign(ctx, town)).Node, "older")
+		d.Equal(must(s.Assign(ctx, storage.RoomID{Name: "lake", Instance: 1})).Node, "older")
+
+		d.book(s, storage.Booking{Ticket: "a", Name: "cave"})
+		d.exec(`DELETE FROM nodes`) // it can evict a node that has tickets, and list itself again
+		d.exec(register)
+		d.Equal(d.value(`SELECT count(*) FROM tickets`), "0")
+	})
 }
 
 func TestOnlyARunningNodeOfTheFirstReleaseStopsTheUpgrade(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -62,6 +63,9 @@ func TestACallTakesFewRoundTripsWhateverItHolds(t *testing.T) {
 		takes(2, "Seat, new", errorOf(s.Seat(ctx, arrival("ada", "town"))))
 		takes(2, "Seat, seated", errorOf(s.Seat(ctx, arrival("ada", "town"))))
 		takes(3, "Seat, on another map", errorOf(s.Seat(ctx, arrival("bo", "cave"))))
+		_, _, err = s.Book(ctx, storage.Booking{Ticket: "a", Name: "wood"})
+		takes(1, "Book", err)
+		takes(1, "Return", s.Return(ctx, slices.Repeat([]string{"a"}, 100_000)))
 		takes(1, "Register", s.Register(ctx, storagetest.Profile()))
 		takes(1, "Resources", errorOf(s.Resources(ctx, []byte(`{"items":{"1":{},"2":{}},"medals":{"1":{}}}`))))
 		takes(1, "Release", s.Release(ctx, opening))
