@@ -14,6 +14,7 @@ const groupRoom = `(SELECT instance FROM tickets WHERE group_name = $3 AND group
 
 // ticketRoom is a table of at most one row: the instance of the map $1 for the ticket $2 of the group $3, in rooms of $4.
 // It ranks each room that has an owner or tickets, and the one after each, among which is the lowest that is free.
+// The choices are in the order that storage.Tickets gives. Unless they are MATERIALIZED, PostgreSQL plans and runs the CASE twice.
 const ticketRoom = `(
 	WITH earlier AS (SELECT instance, group_name FROM tickets WHERE id = $2 AND map = $1),
 	booked AS (SELECT instance, count(*) AS tickets FROM tickets WHERE map = $1 GROUP BY instance),
@@ -24,7 +25,7 @@ const ticketRoom = `(
 			COALESCE(tickets, 0) - CASE WHEN instance = (SELECT instance FROM earlier) THEN 1 ELSE 0 END AS others
 		FROM (SELECT instance FROM used UNION SELECT instance + 1 FROM used UNION SELECT 1) AS instances
 			LEFT JOIN booked USING (instance) LEFT JOIN owned USING (instance)),
-	ranked AS (
+	ranked AS MATERIALIZED (
 		SELECT *, CASE
 			WHEN is_new AND NOT EXISTS (SELECT 1 FROM ` + takers + `) THEN NULL
 			WHEN instance = (SELECT instance FROM earlier WHERE group_name = $3) THEN 1
