@@ -35,7 +35,7 @@ func (s *Socket) ack(id int) Ack {
 	return func(args ...any) {
 		m, err := values.Encode(nil, args)
 		if err != nil {
-			s.conn.server.sampled.Error("an acknowledgement was not sent", zap.Error(err))
+			s.conn.server.edge.Log.Error("an acknowledgement was not sent", zap.Error(err))
 			return
 		}
 		if !used.Swap(true) {

@@ -183,7 +183,7 @@ func (srv *Server) encodeEvent(event any, args []any) *values.Message {
 		err = errEventName
 	}
 	if err != nil {
-		srv.sampled.Error("an event was not sent", zap.Any("event", event), zap.Error(err))
+		srv.edge.Log.Error("an event was not sent", zap.Any("event", event), zap.Error(err))
 		return nil
 	}
 	return m

@@ -65,7 +65,7 @@ func (c *conn) update(change func()) {
 	joining := len(c.sockets) == 0 || slices.ContainsFunc(c.sockets, func(s *Socket) bool { return !s.admitted })
 	if wanted := joining && !c.closed; wanted && c.joinTimer == nil {
 		c.joinTimer = time.AfterFunc(c.server.options.Limits.JoinTimeout, func() {
-			c.server.limited("JoinTimeout", c.session.Address)
+			c.server.edge.Limited("JoinTimeout", c.session.Address)
 			c.session.Close(engine.LimitReached)
 		})
 	} else if !wanted && c.joinTimer != nil {

@@ -48,7 +48,7 @@ func (srv *Server) serveClient(w http.ResponseWriter, r *http.Request, name stri
 		}
 	}
 	if path.Ext(name) == ".js" {
-		srv.sampled.Warn(noClient)
+		srv.edge.Log.Warn(noClient)
 	}
 	http.Error(w, noClient, http.StatusNotFound)
 }

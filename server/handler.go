@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/tilewire/tilewire/internal/edge"
 	"github.com/tilewire/tilewire/internal/wire"
 	"github.com/tilewire/tilewire/server/internal/values"
 )
@@ -134,9 +135,9 @@ func (s *Socket) handle(e event) {
 		}
 		srv.safely(func() {
 			if err := call(h.fn, args, e.attachments, ack); err != nil {
-				srv.counts.add(&srv.counts.refusals, "Arguments")
-				srv.sampled.Warn("dropped an event that does not fit its handler",
-					zap.String("event", h.event), zap.String("error", clip(err.Error())), zap.String("address", s.Address()))
+				srv.edge.Refusals.Add("Arguments")
+				srv.edge.Log.Warn("dropped an event that does not fit its handler",
+					zap.String("event", h.event), zap.String("error", edge.Clip(err.Error())), zap.String("address", s.Address()))
 			}
 		})
 	}

@@ -24,7 +24,7 @@ const stopTimeout = 10 * time.Second
 func (srv *Server) ListenAndServe(address string) error {
 	signalled, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	web := stall.NewServer(srv, zap.NewStdLog(srv.sampled))
+	web := stall.NewServer(srv, zap.NewStdLog(srv.edge.Log))
 	scheme, serve := "http", web.Serve
 	if srv.options.CertFile != "" {
 		certificate, err := tls.LoadX509KeyPair(srv.options.CertFile, srv.options.KeyFile)

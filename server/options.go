@@ -17,6 +17,7 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/tilewire/tilewire/internal/broker"
+	"github.com/tilewire/tilewire/internal/edge"
 )
 
 // Options configure a [Server]. The zero value works.
@@ -170,7 +171,7 @@ func (o Options) Validate() error {
 		check(origin == "*" || err == nil && u.Host != "" && !strings.Contains(u.Host, "*") && strings.EqualFold(origin, u.Scheme+"://"+u.Host),
 			`Origins: %q is neither "*" nor a scheme and a host, as in "https://game.example"`, origin)
 	}
-	_, err := parseProxies(o.TrustedProxies)
+	_, err := edge.ParseProxies(o.TrustedProxies)
 	check(err == nil, "TrustedProxies: %w", err)
 	check((o.CertFile == "") == (o.KeyFile == ""), "CertFile and KeyFile: give both or neither")
 	check(o.PingInterval >= 0 && o.PingTimeout >= 0, "PingInterval and PingTimeout: neither may be negative")

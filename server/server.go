@@ -11,15 +11,13 @@ package server
 import (
 	"context"
 	"net/http"
-	"net/netip"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"go.uber.org/zap"
-	"go.uber.org/zap/zapcore"
 
+	"github.com/tilewire/tilewire/internal/edge"
 	"github.com/tilewire/tilewire/internal/engine"
 	"github.com/tilewire/tilewire/internal/stall"
 	"github.com/tilewire/tilewire/server/internal/relay"
@@ -33,12 +31,11 @@ type Server struct {
 
 	options Options
 	log     *zap.Logger
-	sampled *zap.Logger // for what a client can cause at will
-	proxies []netip.Prefix
+	edge    *edge.Edge
 	engine  *engine.Engine
 	handler http.Handler
 	relay   *relay.Relay // nil without Redis
-	counts  counts
+	panics  atomic.Uint64
 	stopped atomic.Bool
 
 	mu         sync.RWMutex
@@ -54,13 +51,11 @@ func New(options Options) *Server {
 	}
 	options = options.withDefaults()
 	srv := &Server{options: options, log: options.Logger, namespaces: map[string]*Namespace{}}
-	srv.sampled = srv.log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core {
-		return zapcore.NewSamplerWithOptions(core, 10*time.Second, 5, 0)
-	}))
-	srv.proxies, _ = parseProxies(options.TrustedProxies) // validated above
+	proxies, _ := edge.ParseProxies(options.TrustedProxies) // validated above
+	srv.edge = edge.New(options.Origins, proxies, srv.log)
 	limits := options.Limits
 	srv.engine = engine.New(engine.Config{
-		Logger:                srv.sampled,
+		Logger:                srv.edge.Log,
 		SessionPrefix:         options.SessionPrefix,
 		Latin1:                options.Latin1,
 		PingInterval:          options.PingInterval,
@@ -73,15 +68,15 @@ func New(options Options) *Server {
 		Backlog:               limits.Backlog,
 		SendBuffer:            limits.SendBuffer,
 		Accept:                srv.accept,
-		Address:               srv.address,
+		Address:               srv.edge.Address,
 		Elsewhere:             options.Elsewhere,
-		Limited:               srv.limited,
+		Limited:               srv.edge.Limited,
 	})
-	srv.handler = stall.Guard{Admit: srv.engine.AdmitSlow, Stalled: srv.stalled}.Handler(http.HandlerFunc(srv.route))
+	srv.handler = stall.Guard{Admit: srv.engine.AdmitSlow, Stalled: srv.edge.Stalled}.Handler(http.HandlerFunc(srv.route))
 	srv.Loop = srv.NewLoop()
 	srv.Namespace = srv.Of("/")
 	if options.Redis != "" {
-		srv.relay, _ = relay.New(options.Redis, options.RedisPrefix, srv.sampled, srv.relayed) // validated above
+		srv.relay, _ = relay.New(options.Redis, options.RedisPrefix, srv.edge.Log, srv.relayed) // validated above
 	}
 	return srv
 }
@@ -117,7 +112,7 @@ func (srv *Server) route(w http.ResponseWriter, r *http.Request) {
 		srv.serveOther(w, r)
 	case strings.HasPrefix(rest, "/socket.io."):
 		srv.serveClient(w, r, rest[1:])
-	case srv.checkOrigin(w, r):
+	case srv.edge.CheckOrigin(w, r):
 		srv.engine.ServeHTTP(w, r)
 	}
 }
@@ -173,6 +168,6 @@ func (srv *Server) rescue() {
 }
 
 func (srv *Server) logPanic(v any) {
-	srv.counts.panics.Add(1)
-	srv.sampled.Error("a handler panicked", zap.Any("panic", v), zap.StackSkip("stack", 2))
+	srv.panics.Add(1)
+	srv.edge.Log.Error("a handler panicked", zap.Any("panic", v), zap.StackSkip("stack", 2))
 }

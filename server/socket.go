@@ -203,7 +203,7 @@ func (s *Socket) finish(reason Reason) (last bool) {
 	srv := s.conn.server
 	s.cancel()
 	if s.namespace.remove(s) {
-		srv.counts.add(&srv.counts.disconnects, string(reason))
+		srv.edge.Disconnects.Add(string(reason))
 	}
 	if reason == Kicked || reason == ForcedClose {
 		s.inbox.dismissed.Store(true)

@@ -16,7 +16,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/zishang520/engine.io/v2/config"
 	eio "github.com/zishang520/engine.io/v2/engine"
 	"github.com/zishang520/engine.io/v2/types"
 	sio "github.com/zishang520/socket.io/v2/socket"
@@ -27,7 +26,7 @@ import (
 )
 
 const (
-	upgradeTimeout = 10 * time.Second // for a probe to become the transport
+	upgradeTimeout = 10 * time.Second // unless a session's terms have another
 	flushTimeout   = 5 * time.Second  // for a closed session's last bytes
 	lingerTimeout  = time.Second      // for the client to hang up after them
 
@@ -36,7 +35,8 @@ const (
 	never = 24 * time.Hour
 )
 
-// Config has no defaults: every field but Elsewhere and the prefix is needed.
+// Config has no defaults: every field but Elsewhere and the prefix is needed, and those
+// that [Terms] have too are not if every handler is a [Supervisor].
 type Config struct {
 	Logger        *zap.Logger
 	SessionPrefix string
@@ -50,7 +50,7 @@ type Config struct {
 	Connections           int
 	ConnectionsPerAddress int
 	Backlog               int
-	SendBuffer            int
+	SendBuffer            int // 0 leaves it to the kernel
 
 	// Accept makes the handler of a new session, which it must not use yet.
 	Accept func(*Session) Handler
@@ -65,7 +65,8 @@ type Config struct {
 // An Engine serves the Engine.IO endpoint.
 type Engine struct {
 	cfg        Config
-	base       eio.BaseServer
+	terms      *Terms   // of a session without a supervisor
+	heartbeats sync.Map // an eio.BaseServer for each pair of heartbeat times
 	io         *sio.Server
 	request    *types.HttpContext
 	handshakes *rate.Limiter
@@ -81,17 +82,9 @@ type Engine struct {
 
 // New returns an engine with no namespace.
 func New(cfg Config) *Engine {
-	options := config.DefaultServerOptions()
-	options.SetAllowEIO3(true)
-	options.SetPingInterval(cfg.PingInterval)
-	options.SetPingTimeout(cfg.PingTimeout)
-	options.SetUpgradeTimeout(never)
-	options.SetMaxHttpBufferSize(int64(cfg.MessageSize))
-	base := eio.MakeBaseServer()
-	base.Construct(options)
 	return &Engine{
 		cfg:        cfg,
-		base:       base,
+		terms:      &Terms{PingInterval: cfg.PingInterval, PingTimeout: cfg.PingTimeout, UpgradeTimeout: upgradeTimeout, MessageSize: cfg.MessageSize},
 		io:         newNamespaces(),
 		request:    blankRequest(),
 		handshakes: rate.NewLimiter(rate.Limit(cfg.HandshakesPerSecond), 2*cfg.HandshakesPerSecond),
@@ -118,7 +111,7 @@ func (e *Engine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch transport, sid := query.Get("transport"), query.Get("sid"); {
 	case transport != polling && transport != websocket, query.Has("j"):
 		refuse(w, http.StatusBadRequest, eio.UNKNOWN_TRANSPORT)
-	case transport == websocket && !isWebSocket(r):
+	case transport == websocket && !IsWebSocket(r):
 		refuse(w, http.StatusBadRequest, eio.BAD_REQUEST)
 	case sid != "":
 		e.resume(w, r, sid, transport, dialect.Version)
@@ -138,6 +131,7 @@ func (e *Engine) resume(w http.ResponseWriter, r *http.Request, sid, transport s
 		e.unknown(w, r, sid)
 	case version != s.dialect.Version:
 		refuse(w, http.StatusBadRequest, eio.BAD_REQUEST)
+	case s.supervisor != nil && !s.supervisor.Screen(w, r):
 	case transport == websocket:
 		s.serveUpgrade(w, r)
 	case r.Method == http.MethodGet:
@@ -163,11 +157,11 @@ func (e *Engine) unknown(w http.ResponseWriter, r *http.Request, sid string) {
 func (e *Engine) handshake(w http.ResponseWriter, r *http.Request, transport string, dialect wire.Dialect) {
 	s := newSession(e, e.cfg.SessionPrefix+rand.Text(), r, dialect)
 	if limit, ok := e.register(s); !ok {
-		w.Header().Set("Retry-After", "1")
 		if limit == "" {
-			refuse(w, http.StatusServiceUnavailable, shuttingDown)
+			RefuseForNow(w, "Server shutting down")
 			return
 		}
+		w.Header().Set("Retry-After", "1")
 		e.cfg.Limited(limit, s.Address)
 		refuse(w, http.StatusTooManyRequests, tooMany)
 		return
@@ -176,12 +170,16 @@ func (e *Engine) handshake(w http.ResponseWriter, r *http.Request, transport str
 		s.Abort(TransportClose)
 		return
 	}
+	if s.supervisor != nil && !s.admit(w, r) {
+		s.Abort(TransportClose)
+		return
+	}
 	if transport == polling {
 		s.open(polling)
 		s.servePoll(w, r)
 		return
 	}
-	ws, err := hijack(w, r, &e.cfg)
+	ws, err := s.hijack(w, r)
 	if err != nil {
 		s.Abort(TransportError)
 		return
@@ -250,7 +248,7 @@ func (e *Engine) vacate(address string) {
 func (e *Engine) forget(s *Session) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.sessions[s.id] == nil {
+	if e.sessions[s.id] != s {
 		return
 	}
 	delete(e.sessions, s.id)
@@ -265,6 +263,16 @@ func (e *Engine) Sessions() []*Session {
 	e.mu.RLock()
 	defer e.mu.RUnlock()
 	return slices.Collect(maps.Values(e.sessions))
+}
+
+// Load returns how many sessions there are, and the bytes that wait for them.
+func (e *Engine) Load() (sessions, backlog int) {
+	all := e.Sessions()
+	for _, s := range all {
+		bytes, _ := s.Backlog()
+		backlog += bytes
+	}
+	return len(all), backlog
 }
 
 // Shutdown refuses new sessions, closes the rest and waits for their last
@@ -292,13 +300,18 @@ func (e *Engine) Shutdown(ctx context.Context) error {
 
 var (
 	unsupportedVersion = &types.CodeMessage{Code: 5, Message: "Unsupported protocol version"}
-	shuttingDown       = &types.CodeMessage{Code: eio.FORBIDDEN.Code, Message: "Server shutting down"}
 	tooMany            = &types.CodeMessage{Code: eio.FORBIDDEN.Code, Message: "Too many connections"}
 )
 
 // RefuseOrigin answers a request from a page that may not connect.
 func RefuseOrigin(w http.ResponseWriter) {
 	refuse(w, http.StatusForbidden, &types.CodeMessage{Code: eio.FORBIDDEN.Code, Message: "Origin not allowed"})
+}
+
+// RefuseForNow answers a handshake that may succeed later.
+func RefuseForNow(w http.ResponseWriter, why string) {
+	w.Header().Set("Retry-After", "1")
+	refuse(w, http.StatusServiceUnavailable, &types.CodeMessage{Code: eio.FORBIDDEN.Code, Message: why})
 }
 
 func refuse(w http.ResponseWriter, status int, why *types.CodeMessage) {

@@ -55,11 +55,14 @@ func (l *link) Send(packets []*packet.Packet) {
 		}
 		switch p.Type {
 		case packet.OPEN:
-			s.Send(typeOpen, data, nil)
+			if s.supervisor == nil {
+				s.SendOpen(data)
+			}
 		case packet.MESSAGE:
 			s.Send(typeMessage, data, nil)
 		case packet.PING:
 			s.pinged.Store(true)
+			s.notice(Pinged)
 			s.Send(typePing, nil, nil)
 		case packet.PONG:
 			if len(data) > 0 {
@@ -92,8 +95,8 @@ func (s *Session) beat() {
 func (s *Session) pong() {
 	if s.pinged.Swap(false) {
 		s.beat()
-		cfg := &s.engine.cfg
-		time.AfterFunc(min(cfg.PingInterval, cfg.PingTimeout)/8, s.beat)
+		s.notice(Ponged)
+		time.AfterFunc(min(s.terms.PingInterval, s.terms.PingTimeout)/8, s.beat)
 	}
 }
 

@@ -62,18 +62,23 @@ func (s *Session) Send(head string, body []byte, attachments [][]byte) {
 	s.out.mu.Unlock()
 }
 
-// SendBinary sends one binary message.
-func (s *Session) SendBinary(data []byte) {
-	s.out.mu.Lock()
-	s.push(wire.Binary, s.binaryHead(), data, nil)
-	s.flush()
-	s.out.mu.Unlock()
-}
-
 // Hold is Send, but the packet may wait for the next Send or Flush.
 func (s *Session) Hold(head string, body []byte, attachments [][]byte) {
+	s.hold(wire.Text, head, body, attachments)
+}
+
+// HoldMessage holds one message of either kind.
+func (s *Session) HoldMessage(data []byte, binary bool) {
+	if binary {
+		s.hold(wire.Binary, s.binaryHead(), data, nil)
+	} else {
+		s.hold(wire.Text, typeMessage, data, nil)
+	}
+}
+
+func (s *Session) hold(op wire.Opcode, head string, body []byte, attachments [][]byte) {
 	s.out.mu.Lock()
-	s.push(wire.Text, head, body, attachments)
+	s.push(op, head, body, attachments)
 	if s.out.held > maxHeld {
 		s.flush()
 	}

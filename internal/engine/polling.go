@@ -36,7 +36,7 @@ func (s *Session) servePoll(w http.ResponseWriter, r *http.Request) {
 
 	// The payload has left the backlog, so only time bounds it now.
 	control := http.NewResponseController(w)
-	_ = control.SetWriteDeadline(time.Now().Add(s.engine.cfg.PingTimeout + flushTimeout)) // not every writer has one
+	_ = control.SetWriteDeadline(time.Now().Add(s.terms.PingTimeout + flushTimeout)) // not every writer has one
 	err = respond(w, payload.bytes, binary)
 	if last {
 		s.engine.forget(s) // before the client can ask again
@@ -132,8 +132,8 @@ func (s *Session) readPost(w http.ResponseWriter, r *http.Request) error {
 		return errOverlap
 	}
 	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(s.engine.cfg.PingTimeout + flushTimeout)) // not every writer has one
-	payload, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(s.engine.cfg.MessageSize)))
+	_ = control.SetReadDeadline(time.Now().Add(s.terms.PingTimeout + flushTimeout)) // not every writer has one
+	payload, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(s.terms.MessageSize)))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return wire.ErrTooLarge
 	} else if err != nil {

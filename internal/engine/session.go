@@ -81,6 +81,9 @@ type Session struct {
 	bound   bool        // the Socket.IO module knows the session
 
 	out outbox
+
+	terms      *Terms
+	supervisor Supervisor // the handler, if it is one
 }
 
 func newSession(e *Engine, id string, r *http.Request, dialect wire.Dialect) *Session {
@@ -91,10 +94,12 @@ func newSession(e *Engine, id string, r *http.Request, dialect wire.Dialect) *Se
 		engine:   e,
 		id:       id,
 		dialect:  dialect,
+		terms:    e.terms,
 		events:   rate.NewLimiter(rate.Limit(e.cfg.EventsPerSecond), e.cfg.EventsPerSecond),
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.handler = e.cfg.Accept(s)
+	s.supervisor, _ = s.handler.(Supervisor)
 	return s
 }
 
@@ -104,7 +109,7 @@ func (s *Session) Version() int { return s.dialect.Version }
 // open has the module send the handshake and start the heartbeat.
 func (s *Session) open(transport string) {
 	opened := s.call(func() {
-		s.socket = eio.NewSocket(s.id, s.engine.base, newLink(s, transport, nil), s.engine.request, s.Version())
+		s.socket = eio.NewSocket(s.id, s.heartbeat(), newLink(s, transport, nil), s.engine.request, s.Version())
 		_ = s.socket.On("close", func(args ...any) { // On cannot fail
 			if args[0] == PingTimeout { // the module's timer, so control is free
 				s.Abort(PingTimeout)
@@ -216,6 +221,7 @@ func (s *Session) receive(part wire.Part) (err error) {
 		return s.handler.Message(data[1:], false)
 	case kind == typePing && s.Version() == 3:
 		s.beat()
+		s.notice(Pinged)
 	case kind == typePong && s.Version() == 4:
 		s.pong()
 	case kind == typeClose:

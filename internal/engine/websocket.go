@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"crypto/sha1"
 	"crypto/tls"
 	"encoding/base64"
@@ -28,7 +29,8 @@ type webSocket struct {
 	frames *wire.FrameReader
 }
 
-func isWebSocket(r *http.Request) bool {
+// IsWebSocket reports whether a request is a sound WebSocket handshake.
+func IsWebSocket(r *http.Request) bool {
 	return r.Method == http.MethodGet &&
 		httpguts.HeaderValuesContainsToken(r.Header["Connection"], "upgrade") &&
 		strings.EqualFold(r.Header.Get("Upgrade"), "websocket") &&
@@ -36,8 +38,9 @@ func isWebSocket(r *http.Request) bool {
 		r.Header.Get("Sec-WebSocket-Key") != ""
 }
 
-// hijack completes the WebSocket handshake, and keeps none of net/http's buffers.
-func hijack(w http.ResponseWriter, r *http.Request, cfg *Config) (*webSocket, error) {
+// hijack completes the WebSocket handshake, with the headers that w has, and keeps none of net/http's buffers.
+func (s *Session) hijack(w http.ResponseWriter, r *http.Request) (*webSocket, error) {
+	cfg := &s.engine.cfg
 	conn, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		cfg.Logger.Error("cannot open a WebSocket: a wrapper of http.ResponseWriter needs an Unwrap method")
@@ -45,14 +48,16 @@ func hijack(w http.ResponseWriter, r *http.Request, cfg *Config) (*webSocket, er
 		return nil, err
 	}
 	early, _ := buffered.Peek(buffered.Reader.Buffered()) // already in memory
-	ws := &webSocket{conn: conn, frames: wire.NewFrameReader(readerOf(conn), early, cfg.MessageSize)}
-	if tcp, ok := ws.bare().(*net.TCPConn); ok {
+	ws := &webSocket{conn: conn, frames: wire.NewFrameReader(readerOf(conn), early, s.terms.MessageSize)}
+	if tcp, ok := ws.bare().(*net.TCPConn); ok && cfg.SendBuffer > 0 {
 		_ = tcp.SetWriteBuffer(cfg.SendBuffer) // without it, lag only shows later
 	}
 	accept := sha1.Sum([]byte(r.Header.Get("Sec-WebSocket-Key") + acceptSalt))
-	_, err = io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"+
-		"Sec-WebSocket-Accept: "+base64.StdEncoding.EncodeToString(accept[:])+"\r\n\r\n")
-	if err != nil {
+	response := bytes.NewBufferString("HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n" +
+		"Sec-WebSocket-Accept: " + base64.StdEncoding.EncodeToString(accept[:]) + "\r\n")
+	_ = w.Header().Write(response) // to memory
+	response.WriteString("\r\n")
+	if _, err = response.WriteTo(conn); err != nil {
 		ws.close()
 		return nil, err
 	}
@@ -121,7 +126,7 @@ func (s *Session) sendControl(op wire.Opcode, head string, data []byte) {
 // serveUpgrade takes a WebSocket for a polling session. If anything is amiss,
 // the WebSocket closes and the session goes on.
 func (s *Session) serveUpgrade(w http.ResponseWriter, r *http.Request) {
-	ws, err := hijack(w, r, &s.engine.cfg)
+	ws, err := s.hijack(w, r)
 	if err != nil {
 		return
 	}
@@ -144,7 +149,7 @@ func (s *Session) serveUpgrade(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Session) upgrade(ws *webSocket, l *link) bool {
-	_ = ws.conn.SetDeadline(time.Now().Add(upgradeTimeout)) // fails only if closed, as reading then does
+	_ = ws.conn.SetDeadline(time.Now().Add(s.terms.UpgradeTimeout)) // fails only if closed, as reading then does
 	ok := ws.expect(typePing+probeWord) && s.call(func() {
 		s.setProbed(true)
 		l.deliver(packet.PING, probeWord)
@@ -159,6 +164,7 @@ func (s *Session) upgrade(ws *webSocket, l *link) bool {
 	// The client has left polling, so even an ended session must flush here.
 	_ = ws.conn.SetDeadline(time.Time{})
 	s.attach(ws)
+	s.notice(Upgraded)
 	s.call(func() { l.deliver(packet.UPGRADE, "") })
 	// An upgrade cancels the module's ping timeout, and only a beat restarts it.
 	s.muted.Store(s.Version() == 3)

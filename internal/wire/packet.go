@@ -43,6 +43,21 @@ type Packet struct {
 // ParsePacket reads a client's packet, with at most depth levels of JSON and
 // the given count of attachments. It does not allocate.
 func ParsePacket(text []byte, depth, attachments int) (Packet, error) {
+	p, err := CutHead(text, attachments)
+	if err == nil && len(p.Data) > 0 {
+		err = CheckJSON(p.Data, depth)
+	}
+	if err == nil && !p.wellShaped() {
+		err = ErrMalformed
+	}
+	if err != nil {
+		return Packet{}, err
+	}
+	return p, nil
+}
+
+// CutHead is ParsePacket for either direction, but does not look at the Data, which may be anything.
+func CutHead(text []byte, attachments int) (Packet, error) {
 	if len(text) == 0 {
 		return Packet{}, ErrMalformed
 	}
@@ -68,14 +83,7 @@ func ParsePacket(text []byte, depth, attachments int) (Packet, error) {
 		}
 		text = text[end:]
 	}
-	if p.Data = text; len(text) > 0 {
-		if err := CheckJSON(text, depth); err != nil {
-			return Packet{}, err
-		}
-	}
-	if !p.wellShaped() {
-		return Packet{}, ErrMalformed
-	}
+	p.Data = text
 	return p, nil
 }
 

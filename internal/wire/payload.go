@@ -28,6 +28,8 @@ type Dialect struct {
 	Version int  // of Engine.IO: 3 or 4
 	Base64  bool // the client cannot take a binary response
 	Latin1  bool // text may come encoded as UTF-8 twice, as from 1.x clients
+	// Verbatim sends text as Latin1 says that it comes, for when it may not be JSON.
+	Verbatim bool
 }
 
 // A Part is one packet of a payload, in the form that it has on a WebSocket.
@@ -57,6 +59,11 @@ func (d Dialect) AppendPayload(dst, frames []byte) (payload []byte, binary bool)
 			continue
 		}
 		switch {
+		case op == Text && d.Verbatim:
+			if d.Latin1 && !binary {
+				text = appendLatin1(text[:0], data)
+				data = text
+			}
 		case op == Text:
 			text = appendASCII(text[:0], data)
 			data = text
@@ -64,7 +71,7 @@ func (d Dialect) AppendPayload(dst, frames []byte) (payload []byte, binary bool)
 			text = base64.StdEncoding.AppendEncode(append(text[:0], base64Mark, '4'), data[len(BinaryMark):])
 			data = text
 		}
-		dst = append(appendLength(dst, len(data), op, binary), data...)
+		dst = append(appendLength(dst, data, op, binary), data...)
 	}
 	return dst, binary
 }
@@ -79,12 +86,16 @@ func hasBinary(frames []byte) bool {
 	return false
 }
 
-func appendLength(dst []byte, n int, op Opcode, binary bool) []byte {
+func appendLength(dst, data []byte, op Opcode, binary bool) []byte {
 	if !binary {
-		return append(strconv.AppendInt(dst, int64(n), 10), ':')
+		units := 0
+		for _, r := range string(data) {
+			units += utf16.RuneLen(r)
+		}
+		return append(strconv.AppendInt(dst, int64(units), 10), ':')
 	}
 	dst = append(dst, byte(op-Text))
-	for _, digit := range []byte(strconv.Itoa(n)) {
+	for _, digit := range []byte(strconv.Itoa(len(data))) {
 		dst = append(dst, digit-'0')
 	}
 	return append(dst, lengthEnd)
@@ -188,6 +199,14 @@ func decimal(digits []byte, zero byte) int {
 		n = n*10 + int(digit-zero)
 	}
 	return n
+}
+
+// appendLatin1 encodes text as UTF-8 a second time.
+func appendLatin1(dst, text []byte) []byte {
+	for _, b := range text {
+		dst = utf8.AppendRune(dst, rune(b))
+	}
+	return dst
 }
 
 // undoLatin1 takes off the second UTF-8 encoding, if text can have one.

@@ -93,10 +93,7 @@ func (mirror) Opened()       {}
 func (mirror) Closed(string) {}
 
 func (m mirror) Message(data []byte, binary bool) error {
-	if binary {
-		m.session.SendBinary(data)
-	} else {
-		m.session.Send("4", data, nil)
-	}
+	m.session.HoldMessage(data, binary)
+	m.session.Flush()
 	return nil
 }

@@ -1,4 +1,6 @@
-package server
+// Package edge is what a server decides about a request before any game sees it:
+// whose it is and whether its page may connect. It counts and logs what is refused.
+package edge
 
 import (
 	"fmt"
@@ -6,22 +8,42 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"time"
 
 	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
 
 	"github.com/tilewire/tilewire/internal/engine"
 )
 
-// checkOrigin reports whether the request should go on to the engine. If not,
+// An Edge is safe for concurrent use.
+type Edge struct {
+	// Log is sampled, for what a client can cause at will.
+	Log *zap.Logger
+	// Refusals are counted by the name of the limit, and Disconnects by their reason.
+	Refusals, Disconnects Counts
+
+	origins []string
+	proxies []netip.Prefix
+}
+
+// New returns an edge that allows some origins besides the server's own, and believes some proxies.
+func New(origins []string, proxies []netip.Prefix, log *zap.Logger) *Edge {
+	return &Edge{origins: origins, proxies: proxies, Log: log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core {
+		return zapcore.NewSamplerWithOptions(core, 10*time.Second, 5, 0)
+	}))}
+}
+
+// CheckOrigin reports whether the request should go on to the engine. If not,
 // it has answered: with a refusal, or to a preflight.
-func (srv *Server) checkOrigin(w http.ResponseWriter, r *http.Request) bool {
+func (e *Edge) CheckOrigin(w http.ResponseWriter, r *http.Request) bool {
 	h := w.Header()
 	if origin := r.Header.Get("Origin"); origin != "" {
 		h.Add("Vary", "Origin")
-		if !srv.allows(origin, r) {
-			srv.counts.add(&srv.counts.refusals, "Origins")
-			srv.sampled.Warn("refused a page from another origin: to allow it, add it to the Origins setting",
-				zap.String("origin", clip(origin)), zap.String("host", clip(r.Host)))
+		if !e.allows(origin, r) {
+			e.Refusals.Add("Origins")
+			e.Log.Warn("refused a page from another origin: to allow it, add it to the Origins setting",
+				zap.String("origin", Clip(origin)), zap.String("host", Clip(r.Host)))
 			engine.RefuseOrigin(w)
 			return false
 		}
@@ -39,33 +61,33 @@ func (srv *Server) checkOrigin(w http.ResponseWriter, r *http.Request) bool {
 	return false
 }
 
-func (srv *Server) allows(origin string, r *http.Request) bool {
+func (e *Edge) allows(origin string, r *http.Request) bool {
 	_, host, _ := strings.Cut(origin, "://")
 	if host != "" && strings.EqualFold(host, r.Host) {
 		return true
 	}
-	if forwarded := r.Header.Get("X-Forwarded-Host"); forwarded != "" && srv.trusts(parseAddress(r.RemoteAddr)) {
+	if forwarded := r.Header.Get("X-Forwarded-Host"); forwarded != "" && e.trusts(parseAddress(r.RemoteAddr)) {
 		if first, _, _ := strings.Cut(forwarded, ","); strings.EqualFold(host, first) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(srv.options.Origins, func(allowed string) bool {
+	return slices.ContainsFunc(e.origins, func(allowed string) bool {
 		return allowed == "*" || strings.EqualFold(allowed, origin)
 	})
 }
 
-// address follows X-Forwarded-For from its end for as long as each hop is
+// Address follows X-Forwarded-For from its end for as long as each hop is
 // trusted. What stands before that, the client may have made up.
-func (srv *Server) address(r *http.Request) string {
+func (e *Edge) Address(r *http.Request) string {
 	address := parseAddress(r.RemoteAddr)
 	if !address.IsValid() {
 		return r.RemoteAddr
 	}
-	if srv.trusts(address) {
+	if e.trusts(address) {
 		hops := strings.Split(strings.Join(r.Header["X-Forwarded-For"], ","), ",")
 		for _, hop := range slices.Backward(hops) {
 			earlier := parseAddress(strings.TrimSpace(hop))
-			if !earlier.IsValid() || !srv.trusts(address) {
+			if !earlier.IsValid() || !e.trusts(address) {
 				break
 			}
 			address = earlier
@@ -74,8 +96,8 @@ func (srv *Server) address(r *http.Request) string {
 	return address.String()
 }
 
-func (srv *Server) trusts(address netip.Addr) bool {
-	return slices.ContainsFunc(srv.proxies, func(p netip.Prefix) bool { return p.Contains(address) })
+func (e *Edge) trusts(address netip.Addr) bool {
+	return slices.ContainsFunc(e.proxies, func(p netip.Prefix) bool { return p.Contains(address) })
 }
 
 // parseAddress takes an IP address with or without a port.
@@ -87,7 +109,8 @@ func parseAddress(text string) netip.Addr {
 	return address.Unmap().WithZone("")
 }
 
-func parseProxies(list []string) ([]netip.Prefix, error) {
+// ParseProxies reads IP addresses and CIDR ranges.
+func ParseProxies(list []string) ([]netip.Prefix, error) {
 	var proxies []netip.Prefix
 	for _, text := range list {
 		prefix, err := netip.ParsePrefix(text)
@@ -103,5 +126,5 @@ func parseProxies(list []string) ([]netip.Prefix, error) {
 	return proxies, nil
 }
 
-// clip keeps a client's text from filling the log.
-func clip(text string) string { return text[:min(len(text), 200)] }
+// Clip keeps a client's text from filling the log.
+func Clip(text string) string { return text[:min(len(text), 200)] }
