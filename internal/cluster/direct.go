@@ -25,11 +25,25 @@ const (
 	sharesOutage = "Tilewire-Shares-Outage"
 )
 
-var betweenNodes = &http.Transport{
+// Transport carries requests between nodes.
+var Transport = &http.Transport{
 	DialContext:         (&net.Dialer{Timeout: 2 * time.Second}).DialContext,
 	MaxIdleConnsPerHost: 256,
 	IdleConnTimeout:     time.Minute,
 	DisableCompression:  true,
+}
+
+// Unreached reports whether an error of the Transport means that nothing was sent.
+func Unreached(err error) bool {
+	failed, ok := errors.AsType[*net.OpError](err)
+	return ok && failed.Op == "dial"
+}
+
+// Address returns where a node is reached, or nothing if it was not listed at the last renewal.
+func (m *Member) Address(node string) string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.find(node).Address
 }
 
 // Elsewhere returns a handler that passes a request on to the node whose id
@@ -72,7 +86,7 @@ func Forwarded(r *http.Request) bool { return r.Header.Get(forwardedBy) != "" }
 
 func (m *Member) forwardTo(node storage.Node) http.Handler {
 	proxy := &httputil.ReverseProxy{
-		Transport: betweenNodes,
+		Transport: Transport,
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.Out.URL.Scheme, r.Out.URL.Host = "http", node.Address
 			r.Out.Header.Set(forwardedBy, m.config.Store.Node())
@@ -97,11 +111,13 @@ func (m *Member) forwardTo(node storage.Node) http.Handler {
 	})
 }
 
-// AnswerProbe adds what ProbeHTTP reads to the reply to /readyz, if the request is a probe.
-func (m *Member) AnswerProbe(w http.ResponseWriter, r *http.Request) {
-	if asker := r.Header.Get(probedBy); asker != "" {
+// AnswerProbe reports whether a request for /readyz is a probe. If so, it adds what ProbeHTTP reads to the reply.
+func (m *Member) AnswerProbe(w http.ResponseWriter, r *http.Request) bool {
+	asker := r.Header.Get(probedBy)
+	if asker != "" {
 		w.Header().Set(sharesOutage, strconv.FormatBool(m.SharesOutage(asker)))
 	}
+	return asker != ""
 }
 
 // ProbeHTTP is the Probe of real nodes.
@@ -111,7 +127,7 @@ func ProbeHTTP(ctx context.Context, address, asker string) (bool, error) {
 		return false, err
 	}
 	request.Header.Set(probedBy, asker)
-	response, err := betweenNodes.RoundTrip(request)
+	response, err := Transport.RoundTrip(request)
 	if err != nil {
 		return false, err
 	}

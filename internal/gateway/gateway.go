@@ -109,12 +109,15 @@ func (g *Gateway) Accept(ctx context.Context, conn Conn) error {
 	return nil
 }
 
-// Connected counts the clients that have asked to join.
-func (g *Gateway) Connected() int {
+// Report counts the clients that have asked to join.
+func (g *Gateway) Report(answer *inspect.Answer) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return len(g.sessions)
+	answer.Connected = len(g.sessions)
 }
+
+// Description is that of the game's Protocol on this node.
+func (g *Gateway) Description() []byte { return g.config.Game.Protocol().Description }
 
 // Follow moves every player whose room is no longer where it was, whatever its
 // old node may think. The directory must have been read after asOf.

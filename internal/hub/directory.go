@@ -28,7 +28,7 @@ func (h *Hub) followDirectory(ctx context.Context) {
 	for {
 		// Not in the survey, which waits for as long as the database is out of reach.
 		if h.permit() >= runner.HandOver && !h.draining.Load() {
-			h.gateway.Shed()
+			h.front.Shed()
 		}
 		select {
 		case <-idle:
@@ -56,8 +56,8 @@ func (h *Hub) survey(ctx context.Context) {
 		if err != nil {
 			return err
 		}
-		h.gateway.Follow(directory, began)
-		for _, listing := range directory {
+		h.front.Follow(directory, began)
+		for _, listing := range h.withResident(directory) {
 			err := h.adopt(ctx, listing)
 			if _, refused := errors.AsType[*storage.RowError](err); refused {
 				h.refusedRows.Do(func() { h.config.Log.Error("a room cannot change its owner until its row is mended", zap.Error(err)) })

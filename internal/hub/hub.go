@@ -4,7 +4,6 @@ package hub
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -47,7 +46,9 @@ type Config struct {
 // Hub is one node's part of the game. It is safe for concurrent use.
 type Hub struct {
 	config  Config
-	gateway *gateway.Gateway
+	front   Front
+	gateway *gateway.Gateway // the front, unless the game is hosted
+	hosting Hosting
 	mesh    *mesh.Mesh // nil for a solitary node
 	runner  *runner.Runner
 
@@ -57,34 +58,63 @@ type Hub struct {
 	background  sync.WaitGroup
 }
 
+// Front is the connections' side of a game.
+type Front interface {
+	// Follow is given each reading of the directory, which began at asOf.
+	Follow(directory []storage.Listing, asOf time.Time)
+	// Shed closes the connections so that they come back, to another node if there is one.
+	Shed()
+	// Description is what another node must know to bring clients to this one's rooms.
+	Description() []byte
+	// Report adds the front's part to an operator's answer.
+	Report(answer *inspect.Answer)
+	Close()
+}
+
 // New starts a hub, which Close ends.
 func New(config Config) *Hub {
-	h := &Hub{config: config, refusedRows: rate.Sometimes{Interval: storage.RemindEvery}}
-	period, flush := time.Second/time.Duration(config.TickRate), func() {}
+	h := newHub(config, time.Second/time.Duration(config.TickRate), Hosting{})
+	h.gateway = gateway.New(gateway.Config{
+		Settings: config.Settings, Game: config.Game, Cluster: Nodes{h, config.Member}, Store: config.Store, Retrier: config.Retrier,
+		Clock: config.Clock, Monitor: config.Monitor, Log: config.Log,
+	})
+	h.start(h.gateway)
+	return h
+}
+
+func newHub(config Config, period time.Duration, hosting Hosting) *Hub {
+	h := &Hub{config: config, hosting: hosting, refusedRows: rate.Sometimes{Interval: storage.RemindEvery}}
 	if config.Bus != nil {
 		h.mesh = mesh.New(mesh.Config{
-			Self: config.Store.Node(), Period: period, Send: config.Bus.Send, Attach: func(l *link.Link) { h.runner.Attach(l) }, Answer: h.answerNode,
-			Clock: config.Clock, Monitor: config.Monitor, Log: config.Log,
+			Self: config.Store.Node(), Period: period, Send: config.Bus.Send, Attach: func(l *link.Link) { h.runner.Attach(l) },
+			Delivered: hosting.Delivered, Answer: h.answerNode, Clock: config.Clock, Monitor: config.Monitor, Log: config.Log,
 		})
-		flush = h.mesh.Flush
 	}
 	h.runner = runner.New(runner.Config{
-		Type: config.Game, Period: period, Grace: config.Grace, Store: config.Store, Retrier: config.Retrier, Permit: h.permit, Flush: flush,
-		Clock: config.Clock, Monitor: config.Monitor, Log: config.Log,
+		Type: config.Game, Host: hosting.Host, Period: period, Grace: config.Grace, Store: config.Store, Retrier: config.Retrier,
+		Permit: h.permit, Flush: h.flush, Clock: config.Clock, Monitor: config.Monitor, Log: config.Log,
 	})
-	h.gateway = gateway.New(gateway.Config{
-		Settings: config.Settings, Game: config.Game, Cluster: nodes{h, config.Member}, Store: config.Store, Retrier: config.Retrier,
-		Clock: config.Clock, Monitor: config.Monitor, Log: config.Log,
-	})
+	return h
+}
 
+func (h *Hub) start(front Front) {
 	ctx, stop := context.WithCancel(context.Background())
-	h.stop = stop
-	h.background.Go(func() { config.Member.Run(ctx, h.runner.LoseAll) })
+	h.front, h.stop = front, stop
+	h.background.Go(func() { h.config.Member.Run(ctx, h.runner.LoseAll) })
 	h.background.Go(func() { h.followDirectory(ctx) })
-	if config.Bus != nil {
+	if h.config.Bus != nil {
 		h.background.Go(func() { h.listen(ctx) })
 	}
-	return h
+}
+
+// flush lets out the frames that rooms have sent.
+func (h *Hub) flush() {
+	if h.mesh != nil {
+		h.mesh.Flush()
+	}
+	if h.hosting.Delivered != nil {
+		h.hosting.Delivered()
+	}
 }
 
 // Accept takes a connection as a player, or returns its connect error.
@@ -98,7 +128,7 @@ func (h *Hub) Close(ctx context.Context) error {
 	h.config.Member.Drain(ctx)
 	h.draining.Store(true)
 	err := h.runner.Close(ctx)
-	h.gateway.Close()
+	h.front.Close()
 	if h.mesh != nil {
 		h.mesh.Close()
 	}
@@ -133,30 +163,4 @@ func (h *Hub) listen(ctx context.Context) {
 			return
 		}
 	}
-}
-
-// nodes is the gateway's view of the cluster.
-type nodes struct {
-	hub *Hub
-	*cluster.Member
-}
-
-func (n nodes) Attach(node string, l *link.Link) {
-	switch h := n.hub; {
-	case node == h.config.Store.Node():
-		h.runner.Attach(l)
-	case h.mesh != nil:
-		h.mesh.Attach(node, l)
-	default: // a solitary node that has been displaced, and is about to stop
-		l.Dismiss(link.Moved)
-	}
-}
-
-func (n nodes) Serving() bool { return n.hub.permit() < runner.HandOver }
-
-func (n nodes) Describe(ctx context.Context, node string) ([]byte, error) {
-	if n.hub.mesh == nil {
-		return nil, errors.New("a solitary node cannot ask another")
-	}
-	return n.hub.askNode(ctx, node, request{Protocol: true})
 }

@@ -45,7 +45,7 @@ func (h *Hub) answerNode(ctx context.Context, question []byte) []byte {
 	case json.Unmarshal(question, &r) != nil:
 		return nil
 	case r.Protocol:
-		return h.config.Game.Protocol().Description
+		return h.front.Description()
 	}
 	reply, _ := json.Marshal(h.answer(ctx, r.Question)) // it holds nothing that can fail
 	return reply
@@ -56,7 +56,8 @@ func (h *Hub) answer(ctx context.Context, q inspect.Question) inspect.Answer {
 	if !q.HealthOnly {
 		answer = h.runner.Answer(ctx, q)
 	}
-	answer.Connected, answer.Health = h.gateway.Connected(), h.health()
+	answer.Health = h.health()
+	h.front.Report(&answer)
 	return answer
 }
 

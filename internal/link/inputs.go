@@ -55,6 +55,17 @@ func (q *Queue) Push(in Input) {
 	q.waiting.Store(true)
 }
 
+func (q *Queue) put(parts [][]byte) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	start := len(q.values)
+	for _, part := range parts {
+		q.values = append(q.values, part...)
+	}
+	q.inputs = append(q.inputs, Input{Value: q.values[start:]})
+	q.waiting.Store(true)
+}
+
 // Drain empties the queue into each, which may not keep an input's Value.
 func (q *Queue) Drain(each func(Input)) {
 	if !q.waiting.Load() {
@@ -66,6 +77,9 @@ func (q *Queue) Drain(each func(Input)) {
 		each(in)
 	}
 	q.inputs, q.values = q.inputs[:0], q.values[:0]
+	if cap(q.values) > 2*MaxInputBytes { // a stream's burst
+		q.inputs, q.values = nil, nil
+	}
 	q.waiting.Store(false)
 }
 

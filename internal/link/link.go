@@ -18,6 +18,9 @@ type Claim struct {
 	// Late is not 0 if this connection was held up while a second one logged in, so that nobody knows
 	// which is newer. Login is then the second one's number, and Late is this connection's own.
 	Late int64
+	// Stream marks a connection with no character, to a room that takes no turns. Its inputs
+	// are messages that leave at once, and a loss of any ends the connection with the link.
+	Stream bool
 }
 
 // YieldsTo reports whether a claim must give way to another with the same Login, if that one is connected.
@@ -37,6 +40,7 @@ type Link struct {
 	Client Client
 	ending atomic.Uint32
 	Claim
+	listener atomic.Pointer[listener] // of a stream
 }
 
 // Client is the connection's end of a link. Neither method blocks.
@@ -74,8 +78,12 @@ const (
 	Superseded               // the connection is making a new link, which gets its further inputs
 )
 
-// End ends the link from the connection's side, unless it has ended. The room finds out in its next tick.
-func (l *Link) End(how Ending) { l.ending.CompareAndSwap(uint32(Open), uint32(how)) }
+// End ends the link from the connection's side, unless it has ended. A room that ticks finds out in its next.
+func (l *Link) End(how Ending) {
+	if l.ending.CompareAndSwap(uint32(Open), uint32(how)) {
+		l.announce()
+	}
+}
 
 // Ending tells how the connection's side has ended the link.
 func (l *Link) Ending() Ending { return Ending(l.ending.Load()) }

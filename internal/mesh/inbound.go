@@ -35,6 +35,7 @@ func (n *remoteNode) receiveAttach(r *reader) {
 	claim := link.Claim{
 		Character: int64(r.number()), Login: int64(r.number()), Room: storage.RoomID{Name: r.text(), Instance: r.int()},
 		Token: r.text(), Late: int64(r.number()),
+		Stream: len(r.rest) > 0 && r.flag(), // an older binary leaves it out
 	}
 	if r.broken {
 		return
@@ -50,7 +51,11 @@ func (n *remoteNode) receiveInput(r *reader) {
 	id, in := r.number(), link.Input{Sequence: r.int(), Action: r.text(), Refusal: link.Refusal(r.text()), Value: r.bytes()}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if l := n.inbound[id]; l != nil && !r.broken {
+	switch l := n.inbound[id]; {
+	case l == nil || r.broken:
+	case l.Stream:
+		l.Put(in.Value)
+	default:
 		l.Inputs.Push(in)
 	}
 }

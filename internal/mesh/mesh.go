@@ -25,6 +25,8 @@ type Config struct {
 	Send func(node string, message []byte)
 	// Attach is given each link that another node makes to a room of this one. It must not block.
 	Attach func(*link.Link)
+	// Delivered, if set, is called when the frames of one message have all gone to their clients.
+	Delivered func()
 	// Answer replies to another node's Ask.
 	Answer func(ctx context.Context, question []byte) []byte
 
@@ -121,6 +123,11 @@ func (m *Mesh) serve(n *remoteNode) {
 		select {
 		case message := <-n.inbox:
 			n.receive(m.ctx, message)
+			if m.config.Delivered != nil {
+				m.config.Delivered()
+			}
+		case <-n.news.Ready:
+			n.sendNews()
 		case <-beat.Fired:
 			if n.tick(period); n.quiet > forgetAfter && m.forget(n) {
 				return

@@ -16,9 +16,25 @@ type outboundLink struct {
 func (n *remoteNode) attach(id uint64, l *link.Link) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.outbound[id] = &outboundLink{Link: l}
+	n.outbound[id] = &outboundLink{Link: l, shown: l.Stream}
 	n.outbox.add(recordAttach, n.outbox.fields().number(id).number(uint64(l.Character)).number(uint64(l.Login)).
-		text(l.Room.Name).int(l.Room.Instance).text(l.Token).number(uint64(l.Late)))
+		text(l.Room.Name).int(l.Room.Instance).text(l.Token).number(uint64(l.Late)).flag(l.Stream))
+	n.outbox.flush()
+	if l.Stream {
+		l.ReportTo(n.news, id)
+	}
+}
+
+// sendNews sends what streams have, which waits for no tick.
+func (n *remoteNode) sendNews() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.newsRead = n.news.Take(n.newsRead)
+	for _, id := range n.newsRead {
+		if l := n.outbound[id]; l != nil {
+			n.forward(id, l)
+		}
+	}
 	n.outbox.flush()
 }
 

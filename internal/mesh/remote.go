@@ -25,6 +25,7 @@ type remoteNode struct {
 	id        string
 	log       *zap.Logger
 	inbox     chan incoming
+	news      *link.News
 	answering sync.WaitGroup
 
 	mu        sync.Mutex
@@ -41,11 +42,12 @@ type remoteNode struct {
 	tooNew   bool          // its version has been logged
 	shared   [][]byte      // of the message that is being read
 	frame    []byte
+	newsRead []uint64
 }
 
 func newRemoteNode(config *Config, id string) *remoteNode {
 	return &remoteNode{
-		Config: config, id: id, log: config.Log.With(zap.String("peer", id)), inbox: make(chan incoming, inboxSize),
+		Config: config, id: id, log: config.Log.With(zap.String("peer", id)), inbox: make(chan incoming, inboxSize), news: link.NewNews(),
 		outbox:   outbox{from: config.Self, to: id, send: config.Send, shared: map[sharedKey]int{}},
 		outbound: map[uint64]*outboundLink{}, inbound: map[uint64]*link.Link{}, questions: map[uint64]chan<- []byte{},
 	}

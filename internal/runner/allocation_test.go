@@ -32,7 +32,7 @@ func (e *echo) Deliver(*link.Link, link.Frame) { e.frames++ }
 
 func TestASteadyTickAllocatesNothing(t *testing.T) {
 	const players, ticks = 100, 50
-	r := newRoom(t.Context(), &Config{Log: zap.NewNop(), Flush: func() {}}, nil, storage.RoomID{}, nil)
+	r := newRoom(t.Context(), &Config{Log: zap.NewNop(), Flush: func() {}}, nil, storage.RoomID{}, nil).life.(*tickingRoom)
 	e := &echo{out: &r.seats}
 	r.game, r.saver.nextCheckpoint = e, time.Now().Add(time.Hour)
 	for character := range int64(players) {

@@ -11,7 +11,7 @@ import (
 )
 
 // attach gives a character to a link: a join, a resume, or a newer login.
-func (r *room) attach(l *link.Link) {
+func (r *tickingRoom) attach(l *link.Link) {
 	p := r.seats.byCharacter[l.Character]
 	if p == nil {
 		if _, err := r.incidents.unwritable(l.Character); err != nil { // or reading it in could stop the room again
@@ -27,7 +27,7 @@ func (r *room) attach(l *link.Link) {
 
 // enter reads the characters that have arrived, all in one call, and has them
 // join in the tick after that. Those that arrive meanwhile go in the next call.
-func (r *room) enter() {
+func (r *tickingRoom) enter() {
 	wanted := r.seats.unread
 	if wanted == nil || r.seats.reading || r.handingOver {
 		return
@@ -53,7 +53,7 @@ func (r *room) enter() {
 }
 
 // mayJoin refuses a character whose rows cannot be read or written, and frees its seat if it can. The rows stay as they are.
-func (r *room) mayJoin(p *player, c storage.Character) bool {
+func (r *tickingRoom) mayJoin(p *player, c storage.Character) bool {
 	stranded, err := r.incidents.unwritable(c.ID)
 	if err == nil {
 		r.watchdog.watch(func() { err = r.Type.Check(c) })
@@ -71,7 +71,7 @@ func (r *room) mayJoin(p *player, c storage.Character) bool {
 	return false
 }
 
-func (r *room) reportRefusal(character int64, err error) {
+func (r *tickingRoom) reportRefusal(character int64, err error) {
 	r.Monitor.Count(inspect.CharacterRefused)
 	r.log.Error("a character is refused until its rows are mended", zap.Int64("character", character), zap.Error(err))
 }

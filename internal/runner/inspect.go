@@ -23,12 +23,12 @@ func (r *Runner) Answer(ctx context.Context, q inspect.Question) inspect.Answer 
 	rooms := slices.DeleteFunc(slices.Clone(r.all()), func(open *room) bool { return q.Room != nil && open.id != *q.Room })
 	slices.SortFunc(rooms, func(a, b *room) int { return cmp.Or(cmp.Compare(a.id.Name, b.id.Name), a.id.Instance-b.id.Instance) })
 
-	replies := make([]chan report, len(rooms))
+	replies := make([]chan Report, len(rooms))
 	for i, open := range rooms {
-		replies[i] = make(chan report, 1)
+		replies[i] = make(chan Report, 1)
 		open.mailbox.post(func(open *room) {
 			if open != nil {
-				replies[i] <- open.inspect(q)
+				replies[i] <- open.life.inspect(q)
 			}
 			close(replies[i])
 		})
@@ -36,20 +36,20 @@ func (r *Runner) Answer(ctx context.Context, q inspect.Question) inspect.Answer 
 	answer := inspect.Answer{Rooms: []inspect.RoomStatus{}}
 	for i, reply := range replies {
 		if report, isOpen := awaitReport(ctx, rooms[i].id, reply); isOpen {
-			answer.Rooms, answer.Picture, answer.Kicked = append(answer.Rooms, report.status), report.picture, report.kicked
+			answer.Rooms, answer.Picture, answer.Kicked = append(answer.Rooms, report.Status), report.Picture, report.Kicked
 		}
 	}
 	return answer
 }
 
-// report is one room's part of an answer.
-type report struct {
-	status  inspect.RoomStatus
-	picture *inspect.Picture
-	kicked  bool
+// Report is one room's part of an answer.
+type Report struct {
+	Status  inspect.RoomStatus
+	Picture *inspect.Picture
+	Kicked  bool
 }
 
-func awaitReport(ctx context.Context, id storage.RoomID, reply <-chan report) (r report, isOpen bool) {
+func awaitReport(ctx context.Context, id storage.RoomID, reply <-chan Report) (r Report, isOpen bool) {
 	select {
 	case r, isOpen = <-reply:
 		return r, isOpen
@@ -59,34 +59,34 @@ func awaitReport(ctx context.Context, id storage.RoomID, reply <-chan report) (r
 	case r, isOpen = <-reply: // another room has used the time up
 		return r, isOpen
 	default:
-		return report{status: inspect.RoomStatus{Room: id, Stalled: true}}, true
+		return Report{Status: inspect.RoomStatus{Room: id, Stalled: true}}, true
 	}
 }
 
-func (r *room) inspect(q inspect.Question) (reply report) {
-	reply.status = inspect.RoomStatus{Room: r.id, Players: len(r.seats.players), Tick: r.ticks, TickMicros: r.lastTick.Microseconds(), Bytes: r.seats.bytesSent}
+func (r *tickingRoom) inspect(q inspect.Question) (reply Report) {
+	reply.Status = inspect.RoomStatus{Room: r.id, Players: len(r.seats.players), Tick: r.ticks, TickMicros: r.lastTick.Microseconds(), Bytes: r.seats.bytesSent}
 	p := r.seats.byCharacter[q.Character]
 	switch {
 	case q.Room == nil:
 	case q.Kick:
-		if reply.kicked = p != nil; reply.kicked {
+		if reply.Kicked = p != nil; reply.Kicked {
 			r.log.Info("an operator kicked a player", zap.Int64("character", p.character))
 			p.dismiss(link.Kicked)
 			p.keepUntil = time.Time{}
 		}
 	default:
-		reply.picture = r.draw(q.Epoch != r.opening.Epoch)
+		reply.Picture = r.draw(q.Epoch != r.opening.Epoch)
 		if p != nil {
-			if !p.tap.isLive() {
-				p.tap = new(tap)
+			if !p.tap.IsLive() {
+				p.tap = new(inspect.Tap)
 			}
-			reply.picture.Packets, reply.picture.LastPacket = p.tap.read(q.After)
+			reply.Picture.Packets, reply.Picture.LastPacket = p.tap.Read(q.After)
 		}
 	}
 	return reply
 }
 
-func (r *room) draw(backdrop bool) *inspect.Picture {
+func (r *tickingRoom) draw(backdrop bool) *inspect.Picture {
 	picture := &inspect.Picture{Epoch: r.opening.Epoch, Entities: []inspect.Marker{}}
 	r.watchdog.watch(func() { r.game.Draw(picture, backdrop) })
 	for i, marker := range picture.Entities {

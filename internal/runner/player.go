@@ -3,15 +3,16 @@ package runner
 import (
 	"time"
 
+	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/link"
 )
 
 // player is a character with a seat in a room, from its first link until its leaving is stored.
 type player struct {
 	character int64
-	link      *link.Link // nil while it is dropped
-	announced *link.Link // the latest link that the game was told of
-	tap       *tap       // nil unless an operator watches
+	link      *link.Link   // nil while it is dropped
+	announced *link.Link   // the latest link that the game was told of
+	tap       *inspect.Tap // nil unless an operator watches
 
 	phase     phase
 	connected bool      // the game has not been told of the announced link's end

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/pprof"
-	"time"
 
 	"go.uber.org/zap"
 
@@ -21,137 +20,77 @@ var (
 	errOutOfTime = errors.New("the time to stop ran out before the database had taken its last save")
 )
 
-// room is one opening of a room, with the goroutine that runs it. While it is
-// open, that waits for nothing but the next tick.
+// room is one opening of a room, from its epoch to its release, with the goroutine that runs it.
 type room struct {
 	*Config
 	id        storage.RoomID
 	log       *zap.Logger
 	incidents *incidents
 	forget    func(*room)
+	life      life
 
 	// Other goroutines may use these.
-	ctx      context.Context // ends when the room must stop at once
-	cancel   context.CancelCauseFunc
-	mailbox  mailbox
-	beats    chan clock.Beat
-	watchdog watchdog
-	saver    saver
-	ended    chan struct{}
-	failure  error // set before ended is closed
+	ctx     context.Context // ends when the room must stop at once
+	cancel  context.CancelCauseFunc
+	mailbox mailbox
+	beats   chan clock.Beat
+	ended   chan struct{}
+	failure error // set before ended is closed
 
 	opening     storage.Opening
-	game        Room
-	seats       seats
-	replies     chan func() // from calls to the store: one save and one Enter at most
-	calls       int         // that have yet to reply
 	handingOver bool
+}
 
-	ticks         int
-	lastTick      time.Duration
-	overrunLogged time.Time
+// life is what happens in a room: the turns of a Type, or a Host's process.
+type life interface {
+	// run is the room's goroutine. It sees that the room ends.
+	run()
+	attach(l *link.Link)
+	inspect(q inspect.Question) Report
+	dismissAll(why link.Dismissal)
+
+	// supervise is called by the metronome, so it runs even while the room's own goroutine waits or is stuck.
+	supervise(permit Permit)
+	// unsaved may be called from any goroutine.
+	unsaved() bool
 }
 
 func newRoom(ctx context.Context, config *Config, incidents *incidents, id storage.RoomID, forget func(*room)) *room {
 	r := &room{
 		Config: config, id: id, log: config.Log.With(zap.Stringer("room", id)), incidents: incidents, forget: forget,
 		mailbox: mailbox{wake: make(chan struct{}, 1)}, beats: make(chan clock.Beat, 1), ended: make(chan struct{}),
-		seats: seats{grace: config.Grace, byCharacter: map[int64]*player{}}, replies: make(chan func(), 2),
 	}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
+	if config.Host != nil {
+		r.life = &hostedRoom{room: r}
+	} else {
+		r.life = newTickingRoom(r)
+	}
 	return r
 }
 
-// run is the room's whole life.
 func (r *room) run() {
 	// The label finds a stuck room's stack, and tells rooms apart in a profile.
 	pprof.SetGoroutineLabels(pprof.WithLabels(r.ctx, pprof.Labels(profileLabel, r.id.String())))
-	err := r.live()
-	if r.game != nil {
-		err = errors.Join(err, r.closeGame())
-	}
-	if r.watchdog.gaveUp() { // and has ended the room in its stead
-		<-r.ended
-		r.log.Warn("a room that was given up as stuck has come free")
-		r.incidents.cameFree(r.id)
-		return
-	}
-	r.end(err)
+	r.life.run()
 }
 
-func (r *room) live() (err error) {
-	defer r.watchdog.rescue(&err)
-	if err := r.open(); err != nil {
-		return err
-	}
-	r.loop()
-	return r.close()
-}
-
-func (r *room) closeGame() (err error) {
-	defer r.watchdog.rescue(&err)
-	r.watchdog.watch(r.game.Close)
-	return nil
-}
-
-func (r *room) open() error {
-	var state storage.State
-	err := r.retry("open", func() (err error) {
+// claim starts the room's epoch.
+func (r *room) claim() (state storage.State, err error) {
+	err = r.retry("open", func() (err error) {
 		r.opening, state, err = r.Store.Open(r.ctx, r.id)
 		return err
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		r.log.Debug("room opened", zap.Int64("epoch", r.opening.Epoch))
 	}
-	stored := state.Characters
-	state.Characters = nil
-	for _, c := range stored {
-		if p := r.seats.add(c.ID, c.Login); r.mayJoin(p, c) {
-			state.Characters = append(state.Characters, c)
-		}
-	}
-	var lastRan time.Time
-	r.watchdog.watch(func() {
-		var game Room
-		if game, err = r.Type.Open(r.id, state, &r.seats); err == nil {
-			r.game, lastRan = game, game.LastRan()
-		}
-	})
-	if err != nil {
-		return err
-	}
-	// Those who were here when it stopped were dropped then, which was at most one checkpoint after it was stored.
-	var dropped time.Duration
-	if !lastRan.IsZero() {
-		dropped = max(0, r.Clock.Now().Sub(lastRan)-checkpointEvery)
-	}
-	r.seats.restore(state.Characters, dropped)
-	r.saver.nextCheckpoint = time.Now().Add(checkpointEvery)
-	r.log.Debug("room opened", zap.Int64("epoch", r.opening.Epoch))
-	return nil
+	return state, err
 }
 
-func (r *room) loop() {
-	r.skipBeat()
-	for r.readMail(); len(r.seats.players) > 0 && !r.handingOver; {
-		select {
-		case <-r.ctx.Done():
-			return
-		case <-r.mailbox.wake:
-			r.readMail()
-		case reply := <-r.replies:
-			reply()
-		case beat := <-r.beats:
-			r.onBeat(beat)
-		}
-	}
-}
-
-func (r *room) readMail() {
+func (r *room) openMail() {
 	for l := r.mailbox.take(); l != nil; l = r.mailbox.take() {
 		l(r)
 	}
-	r.enter()
 }
 
 func askToHandOver(r *room) {
@@ -160,7 +99,7 @@ func askToHandOver(r *room) {
 	}
 }
 
-// beat is called by the metronome, so it runs even while the room's own goroutine waits or is stuck.
+// beat is called by the metronome.
 func (r *room) beat(beat clock.Beat, permit Permit) {
 	select {
 	case r.beats <- beat:
@@ -169,76 +108,11 @@ func (r *room) beat(beat clock.Beat, permit Permit) {
 	if permit == Abandon {
 		r.cancel(errCutOff)
 	}
-	if r.saver.turnsSlow() {
-		r.log.Error("the room's save is overdue; its players' items wait for it", zap.Duration("after", slowSave))
-	}
-	switch stuck := r.watchdog.check(r.Period); {
-	case stuck.isNew:
-		go func() { r.log.Error("the room is stuck in the game's code", zap.String("stack", stackOf(r.id))) }()
-	case stuck.tooLong || stuck.reported && permit == HandOver:
-		if r.watchdog.giveUp() {
-			r.end(errStuck)
-		}
-	}
+	r.life.supervise(permit)
 }
 
-func (r *room) onBeat(beat clock.Beat) {
-	switch permit := r.Permit(); {
-	case r.ctx.Err() != nil: // after the permit, which turns to Run again only once lost rooms are cancelled
-	case permit == HandOver, permit == Run && !r.saver.troubled() && r.outdated():
-		r.handingOver = true
-	case permit < Hold:
-		began := time.Now()
-		r.tick(beat.Time, permit == RunUnsaved || r.saver.troubled())
-		r.ticks, r.lastTick = r.ticks+1, time.Since(began)
-		skipped := int(time.Since(beat.Due) / r.Period)
-		r.Monitor.Ticked(r.lastTick, skipped > 0)
-		if skipped > 0 {
-			r.overran(skipped)
-		}
-	}
-}
-
-func (r *room) outdated() (outdated bool) {
-	r.watchdog.watch(func() { outdated = r.game.Outdated() })
-	return outdated
-}
-
-func (r *room) tick(now time.Time, cannotSave bool) {
-	turn := r.seats.collect()
-	turn.Now, turn.CannotSave = now, cannotSave
-	r.watchdog.watch(func() { r.game.Step(turn) })
-	r.seats.endTurn()
-	r.Flush()
-	r.save()
-}
-
-func (r *room) overran(skipped int) {
-	r.skipBeat() // to make a tick up would make the next one late too
-	if time.Since(r.overrunLogged) >= time.Second {
-		r.overrunLogged = time.Now()
-		r.log.Error("the room overran its tick, and skips to the present", zap.Dict("overrun", zap.Duration("took", r.lastTick), zap.Int("skipped", skipped)))
-	}
-}
-
-func (r *room) skipBeat() {
-	select {
-	case <-r.beats:
-	default:
-	}
-}
-
-// close stores all that is left, and gives the room up. Its players keep their seats for the next owner.
-func (r *room) close() error {
-	r.handingOver = true
-	if r.awaitReplies() {
-		r.saver.nextCheckpoint = time.Time{}
-		r.save()
-	}
-	if !r.awaitReplies() {
-		return context.Cause(r.ctx)
-	}
-	r.log.Debug("room closed", zap.Int("handed over", len(r.seats.players)))
+// release gives the room up.
+func (r *room) release() error {
 	err := r.retry("release", func() error { return r.Store.Release(r.ctx, r.opening) })
 	if errors.Is(err, storage.ErrNotOwner) { // an attempt whose reply was lost has released it
 		return nil
@@ -267,7 +141,7 @@ func (r *room) end(failure error) {
 	}
 	r.forget(r)
 	r.mailbox.close()
-	r.seats.dismissAll(why)
+	r.life.dismissAll(why)
 	r.failure = failure
 	close(r.ended)
 }

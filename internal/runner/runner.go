@@ -1,6 +1,6 @@
 // Package runner runs a node's rooms, whatever their type: for each, a goroutine
 // that opens it, gives it turns, seats its players and stores its saves.
-// It knows nothing of tiles, sockets or other nodes.
+// A Host's rooms it only opens and closes. It knows nothing of tiles, sockets or other nodes.
 package runner
 
 import (
@@ -23,6 +23,7 @@ import (
 // Config is what a Runner is made of.
 type Config struct {
 	Type   Type
+	Host   Host          // if it is set, the rooms are its processes, and there is no Type
 	Period time.Duration // of a tick
 	Grace  time.Duration // how long a dropped player keeps its place
 
@@ -86,7 +87,7 @@ func (r *Runner) Attach(l *link.Link) {
 		if room == nil {
 			l.Dismiss(link.Moved)
 		} else {
-			room.attach(l)
+			room.life.attach(l)
 		}
 	})
 }
@@ -99,10 +100,13 @@ func (r *Runner) Adopt(ctx context.Context, listing storage.Listing) error {
 	case r.config.Permit() == HandOver:
 		return r.config.Store.Release(ctx, listing.Opening)
 	case listing.Occupied && !r.incidents.keepsShut(listing.Room, forgetAfter) && !r.incidents.hasStranded(listing.Room):
-		r.post(listing.Room, func(*room) {})
+		r.Open(listing.Room)
 	}
 	return nil
 }
+
+// Open starts a room unless it runs. If this node does not own it, nothing comes of that.
+func (r *Runner) Open(id storage.RoomID) { r.post(id, func(*room) {}) }
 
 // post sends a letter to a room, and opens that if need be and allowed.
 func (r *Runner) post(id storage.RoomID, l letter) {
@@ -171,7 +175,7 @@ func (r *Runner) keepTime() {
 // Unsaved counts the rooms whose save is failing, or has been under way for seconds.
 func (r *Runner) Unsaved() (rooms int) {
 	for _, room := range r.all() {
-		if room.saver.troubled() {
+		if room.life.unsaved() {
 			rooms++
 		}
 	}

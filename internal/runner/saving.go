@@ -43,7 +43,7 @@ func (s *saver) turnsSlow() bool {
 
 // save starts storing what the game has for the store, unless a save is under
 // way. Then changes gather behind that one, so a slow database delays no tick.
-func (r *room) save() {
+func (r *tickingRoom) save() {
 	if r.saver.underWay.Load() != nil {
 		return
 	}
@@ -67,7 +67,7 @@ func (r *room) save() {
 }
 
 // store writes a save, and then lets out what waited for it.
-func (r *room) store(save storage.Save, fromGame bool) {
+func (r *tickingRoom) store(save storage.Save, fromGame bool) {
 	r.saver.serial++
 	serial, a := r.saver.serial, &attempt{began: time.Now()}
 	r.saver.underWay.Store(a)
@@ -87,7 +87,7 @@ func (r *room) store(save storage.Save, fromGame bool) {
 
 // call runs a call to the store beside the room until it succeeds, and then runs
 // done on the room's goroutine. An error that repeating cannot cure stops the room.
-func (r *room) call(what string, call func() error, done func()) {
+func (r *tickingRoom) call(what string, call func() error, done func()) {
 	r.calls++
 	go func() {
 		runtime.Gosched() // or it would run, and flush the disk, ahead of the rooms that have yet to tick
@@ -103,7 +103,7 @@ func (r *room) call(what string, call func() error, done func()) {
 }
 
 // awaitReplies reports whether every call under way has succeeded.
-func (r *room) awaitReplies() bool {
+func (r *tickingRoom) awaitReplies() bool {
 	for r.calls > 0 {
 		select {
 		case reply := <-r.replies:

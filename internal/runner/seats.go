@@ -69,7 +69,7 @@ func (s *seats) collect() *Turn {
 }
 
 func (s *seats) addInput(p *player, in link.Input) {
-	p.tap.noteInput(in)
+	noteInput(p.tap, in)
 	start := len(s.values)
 	s.values = append(s.values, in.Value...)
 	in.Value = s.values[start:]
@@ -111,7 +111,7 @@ func (s *seats) Send(character int64, frame link.Frame) {
 		p.shown, p.everShown = true, true
 	}
 	s.bytesSent += int64(len(frame.Data))
-	p.tap.noteFrame(frame.Data, p.link.Token)
+	noteFrame(p.tap, frame.Data, p.link.Token)
 	p.link.Client.Deliver(p.link, frame)
 }
 
