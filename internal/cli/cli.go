@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -41,11 +42,12 @@ type commands struct {
 	VersionFlag kong.VersionFlag `name:"version" hidden:""`
 }
 
-const description = `An authoritative tile world for Socket.IO clients.
+const description = `A game server for Socket.IO clients.
 
 Examples:
 
 	tilewire serve                          run the built-in game
+	tilewire serve -- node server.js        host a Node game, unchanged
 	tilewire init my-game                   start a game of your own
 	tilewire serve --game my-game --watch   run it, and reload maps as they are saved`
 
@@ -85,7 +87,7 @@ var negative = regexp.MustCompile(`^-\d`)
 // attachNegatives turns "--grace -1s" into "--grace=-1s", so that the value is judged and not taken for a flag.
 func attachNegatives(args []string) (attached []string) {
 	for i, arg := range args {
-		if i > 0 && negative.MatchString(arg) && strings.HasPrefix(args[i-1], "--") && args[i-1] != "--" {
+		if i > 0 && negative.MatchString(arg) && strings.HasPrefix(args[i-1], "--") && !slices.Contains(args[:i], "--") {
 			attached[len(attached)-1] += "=" + arg
 		} else {
 			attached = append(attached, arg)

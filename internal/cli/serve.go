@@ -13,7 +13,10 @@ import (
 )
 
 // serveCommand only declares the flags. Run reads them together with the other sources.
-type serveCommand struct{ settings.Serve }
+type serveCommand struct {
+	settings.Serve
+	Program []string `arg:"" optional:"" passthrough:"partial" name:"-- command" help:"A Node Socket.IO server to host, unchanged, in place of a tile world."`
+}
 
 func (*serveCommand) Help() string {
 	return `A setting comes from its flag (--room-size 50), else its variable (TILEWIRE_ROOM_SIZE=50), else the game folder's tilewire.toml (room-size = 50).
@@ -21,13 +24,21 @@ func (*serveCommand) Help() string {
 Examples:
 
 	tilewire serve
+	tilewire serve -- node server.js
+	tilewire serve --room-size 50 -- npm start
 	tilewire serve --game my-game --watch
 	tilewire serve --game my-game --listen :80 --data /var/lib/my-game
 	tilewire serve --database postgres://db/game --redis redis://cache`
 }
 
-func (*serveCommand) Run(env *environment, line *kong.Context) error {
-	s, err := env.sources(line).Load()
+func (c *serveCommand) Run(env *environment, line *kong.Context) error {
+	sources := env.sources(line)
+	if len(c.Program) > 0 {
+		if sources.Command = c.Program[1:]; c.Program[0] != "--" || len(sources.Command) == 0 {
+			return fmt.Errorf("unexpected argument %s: a game folder goes after --game, and a command to host after --", c.Program[0])
+		}
+	}
+	s, err := sources.Load()
 	if err := errors.Join(err, s.Conflicts()); err != nil {
 		return err
 	}
@@ -36,8 +47,11 @@ func (*serveCommand) Run(env *environment, line *kong.Context) error {
 		program.Handler = scaffold.Page() // the game's own public folder comes before it
 	}
 	log := newLogger(env.stderr, s.LogLevel)
-	if _, err := os.Stat(settings.FileName); err == nil && s.Game == "" && program.Files == nil {
+	if _, err := os.Stat(settings.FileName); err == nil && s.Game == "" && program.Files == nil && !s.Hosted() {
 		log.Warn("this is the demo: for the game in this folder, add --game .")
+	}
+	for _, name := range s.Unused() {
+		log.Warn("--" + name + " means nothing for this kind of game, and is not used")
 	}
 	n, err := node.Start(env.ctx, program, s, log)
 	if err != nil {

@@ -31,15 +31,16 @@ func (n *Node) openAdmin() error {
 	n.adminURL = url
 	var stalled atomic.Uint64 // on this address; they join the public one's count
 	n.metrics.Watch(func() server.Stats {
-		stats := n.io.Stats()
+		stats := n.stats()
 		stats.Refusals[stall.Limit] += stalled.Load()
 		return stats
 	}, func() inspect.Answer { return n.askSelf(inspect.Question{}) })
 	guard := stall.Guard{Stalled: func(*http.Request) { stalled.Add(1) }}
-	web := stall.NewServer(guard.Handler(admin.Handler(admin.Config{
-		Token: s.AdminToken, Metrics: n.metrics.Registry, Dictionary: n.game.Load().Dictionary.JSON(), TickRate: s.TickRate,
-		Self: n.store.Node(), Nodes: n.member.Nodes, Ask: n.hub.Ask, Drain: n.drain,
-	})), zap.NewStdLog(n.log))
+	config := admin.Config{Token: s.AdminToken, Metrics: n.metrics.Registry, Self: n.store.Node(), Nodes: n.member.Nodes, Ask: n.ask, Drain: n.drain}
+	if !s.Hosted() {
+		config.Dictionary, config.TickRate = n.game.Load().Dictionary.JSON(), s.TickRate
+	}
+	web := stall.NewServer(guard.Handler(admin.Handler(config)), zap.NewStdLog(n.log))
 	n.onStop(func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, adminLinger)
 		defer cancel()
@@ -61,6 +62,6 @@ func (n *Node) drain(ctx context.Context, node string) error {
 }
 
 func (n *Node) askSelf(q inspect.Question) inspect.Answer {
-	answer, _ := n.hub.Ask(context.Background(), n.store.Node(), q) // only another node can fail to answer
+	answer, _ := n.ask(context.Background(), n.store.Node(), q) // only another node can fail to answer
 	return answer
 }

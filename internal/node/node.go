@@ -16,6 +16,7 @@ import (
 	"github.com/tilewire/tilewire/internal/clock"
 	"github.com/tilewire/tilewire/internal/cluster"
 	"github.com/tilewire/tilewire/internal/gateway"
+	"github.com/tilewire/tilewire/internal/hosted"
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/metrics"
 	"github.com/tilewire/tilewire/internal/settings"
@@ -44,14 +45,24 @@ type Node struct {
 
 	listener net.Listener
 	clock    *clock.Clock
-	store    *sqlstore.Store
+	store    storage.Store
 	retrier  *storage.Retrier
 	bus      cluster.Bus // nil outside a cluster
-	tiles    *tileroom.Game
 	member   *cluster.Member
+	adminURL string // empty if it is off
+
+	// What the kind of game sets.
+	profile storage.Profile
+	stats   func() server.Stats
+	ask     func(ctx context.Context, node string, q inspect.Question) (inspect.Answer, error)
+
+	// Of a tile world.
+	database *sqlstore.Store
+	tiles    *tileroom.Game
 	io       *server.Server
 	hub      *rooms.Hub
-	adminURL string // empty if it is off
+
+	hosted *hosted.Game // nil for a tile world
 
 	stopping context.Context // ends when the node should stop
 	stop     context.CancelCauseFunc
@@ -64,9 +75,15 @@ func Start(ctx context.Context, p Program, s *settings.Serve, log *zap.Logger) (
 	n := &Node{program: p, settings: s, log: log, metrics: metrics.New()}
 	n.stopping, n.stop = context.WithCancelCause(ctx)
 	n.clock = clock.New(clock.System{}, n.reportStep)
-	for _, step := range []func() error{
+	steps := []func() error{
 		n.loadGame, n.readSettings, n.listen, n.openStore, n.openBus, n.makeTileWorld, n.joinCluster, n.openRooms, n.openAdmin, n.watchMaps,
-	} {
+	}
+	if s.Hosted() {
+		steps = []func() error{
+			n.checkHosting, n.listen, n.openStore, n.openBus, n.makeHostedGame, n.joinCluster, n.openCopies, n.openAdmin, n.watchCode, n.awaitGame,
+		}
+	}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, n.cleanUp())
 		}
@@ -108,11 +125,18 @@ func (n *Node) cleanUp() (err error) {
 	n.stop(nil)
 	n.draining.Store(true)
 	for _, cleanup := range slices.Backward(n.cleanups) {
-		ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+		ctx, cancel := context.WithTimeout(context.Background(), n.timeToStop())
 		err = errors.Join(err, cleanup(ctx))
 		cancel()
 	}
 	return err
+}
+
+func (n *Node) timeToStop() time.Duration {
+	if n.settings.Hosted() {
+		return stopTimeout + n.settings.StopTimeout
+	}
+	return stopTimeout
 }
 
 // background runs a task until the node is stopping, in its turn among the cleanups.

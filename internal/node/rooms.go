@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/tilewire/tilewire/internal/gateway"
-	"github.com/tilewire/tilewire/internal/hub"
+	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/internal/tileroom"
 	"github.com/tilewire/tilewire/rooms"
 	"github.com/tilewire/tilewire/world"
@@ -23,8 +23,14 @@ func (n *Node) makeTileWorld() (err error) {
 	if config.Resources, err = n.storeResources(game.Resources); err != nil {
 		return err
 	}
-	n.tiles, err = tileroom.New(config)
-	return err
+	if n.tiles, err = tileroom.New(config); err != nil {
+		return err
+	}
+	n.profile = storage.Profile{Protocol: n.tiles.Protocol().Version, Offers: n.tiles.Offers()}
+	if n.bus != nil {
+		n.profile.Content = game.digest(s.TickRate)
+	}
+	return nil
 }
 
 // storeResources returns the game's records, and those of earlier versions that characters may still hold.
@@ -33,7 +39,7 @@ func (n *Node) storeResources(file world.Resources) (*world.Resources, error) {
 	if err != nil {
 		return nil, err
 	}
-	if text, err = n.store.Resources(n.stopping, text); err != nil {
+	if text, err = n.database.Resources(n.stopping, text); err != nil {
 		return nil, err
 	}
 	all := new(world.Resources)
@@ -45,13 +51,13 @@ func (n *Node) openRooms() error {
 	if err != nil {
 		return err
 	}
-	n.hub, err = rooms.New(n.io, hub.Config{
-		Game: n.tiles, TickRate: n.settings.TickRate, Grace: n.settings.Grace, Settings: n.admission,
-		Member: n.member, Store: n.store, Retrier: n.retrier, Bus: n.bus, Clock: n.clock, Monitor: n.metrics, Log: n.log,
-	})
+	config := n.hubConfig()
+	config.Game, config.TickRate, config.Grace, config.Settings = n.tiles, n.settings.TickRate, n.settings.Grace, n.admission
+	n.hub, err = rooms.New(n.io, config)
 	if err != nil {
 		return err
 	}
+	n.stats, n.ask = n.io.Stats, n.hub.Ask
 	n.onStop(n.hub.Close)
 	if n.program.Events != nil {
 		n.program.Events(n.io)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tilewire/tilewire/client"
 	"github.com/tilewire/tilewire/internal/cluster"
+	"github.com/tilewire/tilewire/internal/hosted"
 	"github.com/tilewire/tilewire/internal/inspect"
 )
 
@@ -23,16 +24,23 @@ func (n *Node) routes(own http.Handler) http.Handler {
 		http.ServeContent(w, r, "tilewire.js", time.Time{}, bytes.NewReader(script))
 	})
 	mux.HandleFunc("GET /tilesets/", n.serveTileset)
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		n.member.AnswerProbe(w, r)
+	mux.HandleFunc("GET /healthz", serveOK)
+	mux.HandleFunc("GET /readyz", n.readiness(serveOK))
+	return mux
+}
+
+func serveOK(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
+
+// readiness leaves the answer to ifReady while the node is.
+func (n *Node) readiness(ifReady http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		fromNode := n.member.AnswerProbe(w, r)
 		if err := n.ready(); err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
-			return
+		} else if !fromNode {
+			ifReady(w, r)
 		}
-		fmt.Fprintln(w, "ok")
-	})
-	return mux
+	}
 }
 
 func (n *Node) serveTileset(w http.ResponseWriter, r *http.Request) {
@@ -65,6 +73,9 @@ func (n *Node) ready() (err error) {
 		err = errors.Join(err, errors.New("the database is failing"))
 	} else if health.UnsavedRooms > 0 {
 		err = errors.Join(err, errors.New("rooms cannot save"))
+	}
+	if n.hosted != nil && n.bus == nil && !n.hosted.Running(hosted.First) { // in a cluster, this node's clients may have copies on others
+		err = errors.Join(err, errors.New("the game is not running"))
 	}
 	if health.BusFailing {
 		err = errors.Join(err, errors.New("the connection to Redis is failing"))

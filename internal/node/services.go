@@ -10,26 +10,34 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/tilewire/tilewire/internal/cluster"
+	"github.com/tilewire/tilewire/internal/hub"
 	"github.com/tilewire/tilewire/internal/redisbus"
 	"github.com/tilewire/tilewire/internal/storage"
+	"github.com/tilewire/tilewire/internal/storage/memstore"
 	"github.com/tilewire/tilewire/internal/storage/sqlstore"
 )
 
 func (n *Node) openStore() (err error) {
 	s := n.settings
-	if s.Database == "" {
-		n.store, err = sqlstore.OpenSQLite(n.stopping, s.Data, n.log)
-	} else {
-		n.store, err = sqlstore.OpenPostgres(n.stopping, s.Database, n.log)
+	n.retrier = &storage.Retrier{Clock: n.clock, Log: n.log}
+	switch {
+	case s.Database != "":
+		n.database, err = sqlstore.OpenPostgres(n.stopping, s.Database, n.log)
+	case s.Hosted(): // it has nothing to keep, and its folder is not ours to write in
+		n.store = memstore.New().Store(storage.NewNodeID())
+		return nil
+	default:
+		n.database, err = sqlstore.OpenSQLite(n.stopping, s.Data, n.log)
 	}
 	if err != nil {
 		return err
 	}
-	n.onStop(func(context.Context) error { return n.store.Close() })
+	n.store = n.database
+	n.onStop(func(context.Context) error { return n.database.Close() })
 	if s.Redis != "" {
 		n.log = n.log.With(zap.String("node", n.store.Node()))
+		n.retrier.Log = n.log
 	}
-	n.retrier = &storage.Retrier{Clock: n.clock, Log: n.log}
 	return nil
 }
 
@@ -46,17 +54,12 @@ func (n *Node) openBus() error {
 	return err
 }
 
-func (n *Node) joinCluster() error {
-	address, err := n.advertised()
-	if err != nil {
+func (n *Node) joinCluster() (err error) {
+	if n.profile.Address, err = n.advertised(); err != nil {
 		return err
 	}
-	profile := storage.Profile{Address: address, Protocol: n.tiles.Protocol().Version, Offers: n.tiles.Offers()}
-	if n.bus != nil {
-		profile.Content = n.game.Load().digest(n.settings.TickRate)
-	}
 	n.member, err = cluster.Join(n.stopping, cluster.Config{
-		Profile: profile, Exclusive: n.settings.Database == "", Store: n.store, Retrier: n.retrier, Bus: n.bus,
+		Profile: n.profile, Exclusive: n.settings.Database == "", Store: n.store, Retrier: n.retrier, Bus: n.bus,
 		Probe: cluster.ProbeHTTP, Stop: n.stop, Clock: n.clock, Log: n.log,
 	})
 	if err == nil {
@@ -79,4 +82,8 @@ func (n *Node) advertised() (string, error) {
 		}
 	}
 	return "", fmt.Errorf("this node's own address is unknown; give it with --advertise: %w", err)
+}
+
+func (n *Node) hubConfig() hub.Config {
+	return hub.Config{Member: n.member, Store: n.store, Retrier: n.retrier, Bus: n.bus, Clock: n.clock, Monitor: n.metrics, Log: n.log}
 }

@@ -47,15 +47,20 @@ func (n *Node) makeServers() (*http.Server, error) {
 		return nil, err
 	}
 	n.io = server.New(options)
-	web := stall.NewServer(n.io, zap.NewStdLog(n.log.WithOptions(zap.IncreaseLevel(zap.ErrorLevel))))
+	return n.webServer(n.io, n.io.Shutdown), nil
+}
+
+// webServer returns one that stops with the node, after endSessions.
+func (n *Node) webServer(handler http.Handler, endSessions func(context.Context) error) *http.Server {
+	web := stall.NewServer(handler, zap.NewStdLog(n.log.WithOptions(zap.IncreaseLevel(zap.ErrorLevel))))
 	n.onStop(func(ctx context.Context) error {
 		// Both cut what is left: a client that does not read, or a poll that is passed on to another node.
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
-		_, _ = n.io.Shutdown(ctx), web.Shutdown(ctx)
+		_, _ = endSessions(ctx), web.Shutdown(ctx)
 		return web.Close()
 	})
-	return web, nil
+	return web
 }
 
 // serverOptions returns those that need nothing to be open yet.

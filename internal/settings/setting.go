@@ -16,7 +16,10 @@ import (
 )
 
 // setting is a field of one Serve, with its declaration.
-type setting struct{ *kong.Flag }
+type setting struct {
+	*kong.Flag
+	of *Serve
+}
 
 type declarations []setting
 
@@ -27,7 +30,7 @@ func declare(s *Serve) (all declarations) {
 		panic(err) // a default in a tag is wrong
 	}
 	for _, flag := range parser.Model.Flags {
-		all = append(all, setting{flag})
+		all = append(all, setting{flag, s})
 	}
 	return all
 }
@@ -107,6 +110,10 @@ func (s setting) set(value reflect.Value) error {
 		return fmt.Errorf("must be %s, not %v", s.expected(), value)
 	}
 	s.Target.Set(value)
+	if s.of.Given == nil {
+		s.of.Given = map[string]bool{}
+	}
+	s.of.Given[s.Name] = true
 	return nil
 }
 

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -23,6 +25,7 @@ type Sources struct {
 	Environment []string      // as from os.Environ
 	Game        string        // if not empty, the game folder, whatever the rest say
 	BuiltIn     fs.FS         // the game that runs when no folder is named
+	Command     []string      // of a hosted game, whose folder is the working directory
 }
 
 // Load reads the settings. The error joins every fault, each with its source, and
@@ -30,6 +33,9 @@ type Sources struct {
 func (from Sources) Load() (*Serve, error) {
 	s := new(Serve)
 	all := declare(s)
+	if s.Command = from.Command; s.Hosted() {
+		from.BuiltIn = os.DirFS(".")
+	}
 	overFile := func() error {
 		err := errors.Join(all.readVariables(from.Environment), all.readFlags(from.Flags))
 		s.Game = cmp.Or(from.Game, s.Game)
@@ -55,6 +61,11 @@ func (all declarations) readFlags(line *kong.Context) (faults error) {
 		}
 	}
 	return faults
+}
+
+// WithoutSettings returns an environment without tilewire's variables, some of which are secret.
+func WithoutSettings(environment []string) []string {
+	return slices.DeleteFunc(slices.Clone(environment), func(pair string) bool { return strings.HasPrefix(strings.ToUpper(pair), variablePrefix) })
 }
 
 // readVariables takes an empty variable as not set, since that is what a template leaves of one.

@@ -1,0 +1,22 @@
+//go:build !unix
+
+package hosted
+
+import (
+	"errors"
+	"fmt"
+
+	"go.uber.org/zap"
+)
+
+// group cannot be made on this system.
+type group struct{ exited chan struct{} }
+
+func startGroup(_, _ []string, _ string, _ *zap.Logger) (*group, error) {
+	return nil, errors.New("hosting needs Linux or macOS; on Windows, use WSL or Docker")
+}
+
+func (*group) state() fmt.Stringer { return nil }
+func (*group) terminate(int)       {}
+func (*group) kill()               {}
+func (*group) cpuSeconds() float64 { return 0 }

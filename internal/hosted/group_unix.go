@@ -1,0 +1,93 @@
+//go:build unix
+
+package hosted
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/prometheus/procfs"
+	"go.uber.org/zap"
+)
+
+// keep waits for its input to close, which the kernel sees to however tilewire ends. It then
+// removes a folder and kills its process group. A game that hangs could not do that for itself.
+const keep = `trap '' HUP INT TERM; read -r _; rm -rf "$1"; kill -s KILL 0`
+
+// group is a command and all that it starts, in a process group that cannot outlive tilewire.
+type group struct {
+	keeper, command *exec.Cmd
+	lifeline        io.Closer
+	exited          chan struct{} // the command has
+	output          *output
+}
+
+func startGroup(command, environment []string, folder string, log *zap.Logger) (_ *group, err error) {
+	g := &group{keeper: exec.Command("/bin/sh", "-c", keep, "tilewire-keeper", folder), exited: make(chan struct{})}
+	g.keeper.Env, g.keeper.SysProcAttr = []string{"PATH=" + os.Getenv("PATH") + ":/usr/bin:/bin"}, &syscall.SysProcAttr{Setpgid: true}
+	if g.lifeline, err = g.keeper.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if err := g.keeper.Start(); err != nil {
+		return nil, fmt.Errorf("a hosted game needs a shell: %w", err)
+	}
+
+	g.command = exec.Command(command[0], command[1:]...)
+	g.command.Env, g.command.SysProcAttr = environment, &syscall.SysProcAttr{Setpgid: true, Pgid: g.id()}
+	g.output, err = logOutput(g.command, log)
+	if err == nil {
+		_, err = g.command.StdinPipe() // open and silent, as a terminal is: a game with a console may end with its input
+	}
+	if err == nil {
+		err = g.command.Start()
+	}
+	if g.output.started(); err != nil {
+		close(g.exited)
+		g.kill()
+		return nil, err
+	}
+	go func() {
+		_ = g.command.Wait() // state has the outcome
+		close(g.exited)
+	}()
+	return g, nil
+}
+
+// id cannot be another group's, since the keeper holds it until kill has waited for that.
+func (g *group) id() int { return g.keeper.Process.Pid }
+
+func (g *group) state() fmt.Stringer { return g.command.ProcessState }
+
+// terminate sends SIGTERM to a member, or else to all.
+func (g *group) terminate(pid int) {
+	if id, err := syscall.Getpgid(pid); pid <= 0 || err != nil || id != g.id() {
+		pid = -g.id()
+	}
+	_ = syscall.Kill(pid, syscall.SIGTERM) // it may have just ended
+}
+
+func (g *group) kill() {
+	_ = errors.Join(syscall.Kill(-g.id(), syscall.SIGKILL), g.lifeline.Close(), g.keeper.Wait()) // which reports the kill
+	if g.command.Process != nil {
+		_ = g.command.Process.Kill() // in case it has left the group
+	}
+	<-g.exited
+	g.output.close(time.Now().Add(exitWithin))
+}
+
+// cpuSeconds is what the members have used. It is 0 on a system without /proc.
+func (g *group) cpuSeconds() (seconds float64) {
+	all, _ := procfs.AllProcs()
+	for _, proc := range all {
+		if stat, err := proc.Stat(); err == nil && stat.PGRP == g.id() {
+			stat.UTime, stat.STime = stat.UTime+uint(stat.CUTime), stat.STime+uint(stat.CSTime) // of children that have ended
+			seconds += stat.CPUTime()
+		}
+	}
+	return seconds
+}
