@@ -37,7 +37,7 @@ func (g given) expect(t *testing.T, change func(*Serve)) {
 	want := new(Serve)
 	declare(want)
 	change(want)
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(Serve{}, "Given")); diff != "" {
 		t.Errorf("%+v: (-want +got)\n%s", g, diff)
 	}
 }

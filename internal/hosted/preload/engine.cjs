@@ -86,15 +86,15 @@ function prefixIds(engine) {
   const { handshake } = engine;
   engine.handshake = function (/** @type {string} */ transport, /** @type {object} */ request, /** @type {unknown[]} */ ...rest) {
     const prefix = visits.get(request)?.prefix ?? "";
-    const { generateId } = this;
-    this.generateId = () => {
+    const { generateId } = engine;
+    engine.generateId = () => {
       const id = generateId.call(this, request);
       return id?.then ? id.then((/** @type {string} */ own) => prefix + own) : prefix + id;
     };
     try {
       return handshake.call(this, transport, request, ...rest);
     } finally {
-      this.generateId = generateId;
+      engine.generateId = generateId;
     }
   };
 }
