@@ -23,10 +23,10 @@ class Node {
     Object.assign(this.#flags, { database: database.url, redis: redis.url, advertise: new URL(peers.url).host });
   }
 
-  /** `binary` is another program to run. */
+  /** `binary` is another program to run, and `command` a game to host. */
   async start(own = {}) {
-    const { binary, ...flags } = { ...this.#flags, ...own };
-    this.process = await serve(flags, { binary });
+    const { binary, command, ...flags } = { ...this.#flags, ...own };
+    this.process = await serve(flags, { binary, command });
     [{ id: this.id }] = await this.#database.rows(`SELECT id FROM nodes WHERE address = '${flags.advertise ?? flags.listen}' ORDER BY expires DESC`);
     return this;
   }
@@ -64,12 +64,12 @@ class Node {
 }
 
 /**
- * Starts nodes on a new database, until the test `t` ends. They run the realm, unless `flags` name another game.
+ * Starts nodes on a new database, until the test `t` ends. They run the realm, unless `flags` name another game or a command.
  * With `relayed`, each node has `lines` that the test can silence or delay. `startBus` starts what stands for Redis.
  */
 export async function startCluster(t, postgres, size, flags = {}, { relayed = false, startBus = startRedis } = {}) {
   const [database, redis] = await Promise.all([postgres.newDatabase(), startBus()]);
-  const shared = { game: realm(), database: database.url, redis: redis.url, ...flags };
+  const shared = { game: flags.command ? undefined : realm(), database: database.url, redis: redis.url, ...flags };
   const nodes = [];
   t.after(() => Promise.all([redis.stop(), ...nodes.map((node) => node.stop("SIGKILL"))]));
 

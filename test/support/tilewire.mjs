@@ -33,7 +33,7 @@ export function build(pkg) {
   return program;
 }
 
-function binary() {
+export function binary() {
   return process.env.TILEWIRE_BINARY ? resolve(process.env.TILEWIRE_BINARY) : (built ??= build("./cmd/tilewire"));
 }
 
@@ -84,11 +84,11 @@ export function start(program, args = [], env = {}, cwd = folder()) {
   };
 }
 
-/** Starts a server with the given flags; one that is undefined is left out. Without `game`, it runs the demo. */
-export async function serve(flags = {}, { env, cwd, binary: program = binary() } = {}) {
-  const all = { listen: "127.0.0.1:0", admin: "127.0.0.1:0", data: folder(), ...flags };
+/** Starts a server with the given flags; one that is undefined is left out. Without `game` or a `command` to host, it runs the demo. */
+export async function serve(flags = {}, { env, cwd, command, binary: program = binary() } = {}) {
+  const all = { listen: "127.0.0.1:0", admin: "127.0.0.1:0", data: command ? undefined : folder(), ...flags };
   const args = Object.entries(all).filter(([, value]) => value !== undefined).map(([name, value]) => `--${name}=${value}`);
-  const server = start(program, ["serve", ...args], env, cwd);
+  const server = start(program, ["serve", ...args, ...(command ? ["--", ...command] : [])], env, cwd);
   const [url] = await server.logged(/(?<!dashboard is at )https?:\/\/[\d.]+:\d+(?=\D)/, ["stdout"]);
   return {
     ...server,

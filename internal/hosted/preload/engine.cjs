@@ -8,6 +8,8 @@ const { settings, visits } = require("./shared.cjs");
 /** @typedef {import("./shared.cjs").Foreign} Foreign */
 
 const BAD_REQUEST = 3;
+/** Of httpCompression, in a game that has not asked for it. */
+const DEFAULT_THRESHOLD = 1024;
 
 /** @type {Set<Foreign>} */
 const servers = new Set();
@@ -50,7 +52,7 @@ function termsOf(engine, socket) {
     pingTimeout: limited(pingTimeout),
     upgradeTimeout: limited(upgradeTimeout),
     messageSize: limited(maxHttpBufferSize || Infinity),
-    latin1: !engine.opts && !("initialPacket" in engine), // engine.io 1.x
+    latin1: !engine.constructor.errors?.FORBIDDEN, // only engine.io 1.x lacks that
     screen: engine.middlewares?.length > (cors ? 1 : 0) || engine.listenerCount("headers") > 0,
   };
 }
@@ -115,7 +117,7 @@ function unmet(engine) {
   const { perMessageDeflate, httpCompression, transports, wsEngine } = optionsOf(engine);
   return [
     perMessageDeflate && "perMessageDeflate: WebSocket messages are not compressed",
-    httpCompression && "httpCompression: polls are not compressed",
+    httpCompression && httpCompression.threshold !== DEFAULT_THRESHOLD && "httpCompression: polls are not compressed",
     transports.includes("webtransport") && "transports: there is no WebTransport",
     typeof wsEngine === "string" && wsEngine !== "ws" && "wsEngine: tilewire has its own WebSockets",
     settings.prefixed && engine.generateId !== Object.getPrototypeOf(engine).generateId && "generateId: over several copies or nodes, each id gets a prefix",
