@@ -81,6 +81,23 @@ linters:
             - github.com/tilewire/tilewire/world$
           deny:
             - { pkg: github.com/tilewire/tilewire, desc: "a room type knows nothing of leases, nodes or sockets" }
+        hosted:
+          list-mode: lax
+          files: ["**/internal/hosted/**", "!$test"]
+          allow:
+            - github.com/tilewire/tilewire/internal/cluster$
+            - github.com/tilewire/tilewire/internal/edge$
+            - github.com/tilewire/tilewire/internal/engine$
+            - github.com/tilewire/tilewire/internal/hosted
+            - github.com/tilewire/tilewire/internal/inspect$
+            - github.com/tilewire/tilewire/internal/link$
+            - github.com/tilewire/tilewire/internal/runner$
+            - github.com/tilewire/tilewire/internal/stall$
+            - github.com/tilewire/tilewire/internal/storage$
+            - github.com/tilewire/tilewire/internal/watch$
+            - github.com/tilewire/tilewire/internal/wire$
+          deny:
+            - { pkg: github.com/tilewire/tilewire, desc: "hosting knows nothing of tiles, and reaches copies through links" }
         hub:
           list-mode: lax
           files: ["**/internal/hub/*.go", "!$test"]

@@ -32,7 +32,7 @@ describe("hosting", { concurrency: 3 }, () => {
   });
 
   test("--origins wins over the origins of 2.x", async (t) => {
-    const server = await host(t, { origins: "https://ours.example" }, program('require("socket.io-2")(1, { origins: "its.example:443" })'));
+    const server = await host(t, { origins: "https://ours.example" }, program('require("socket.io-2")(1, { origins: "its.example:443" }).on("connection", () => {})'));
     const from = async (origin) => (await fetch(`${server.url}/socket.io/?EIO=3&transport=polling`, { headers: { origin } })).status;
     assert.deepEqual([await from("https://ours.example"), await from("https://its.example")], [200, 403]);
   });

@@ -5,7 +5,7 @@ import { after, describe, test } from "node:test";
 import WebSocket from "ws";
 import { startCluster } from "./support/cluster.mjs";
 import { COMMAND, connect, handshake, host, isGone, movesFrom, pidOf, tally } from "./support/hosted/host.mjs";
-import { startPostgres } from "./support/services.mjs";
+import { execute, startPostgres, tool } from "./support/services.mjs";
 import { until } from "./support/wait.mjs";
 
 const postgres = await startPostgres();
@@ -67,7 +67,7 @@ describe("a cluster with no sharding", { concurrency: 2 }, () => {
   }
 
   test("has one copy, which any node serves with no sticky sessions", async (t) => {
-    const { cluster, owner, other } = await begin(t, { relayed: true });
+    const { cluster, owner, other } = await begin(t);
     const near = await connect(t, owner.url);
     const far = await many(20, () => connect(t, other.url));
     const pid = await pidOf(near);
@@ -76,7 +76,7 @@ describe("a cluster with no sharding", { concurrency: 2 }, () => {
     assert.deepEqual([address, players, headers.filter((name) => name.includes("tilewire"))], ["127.0.0.1", 21, []]);
     assert.doesNotMatch(other.process.output.stderr, /the game is running/);
 
-    const sentToRedis = async () => Number((await cluster.redis.command("INFO", "stats")).match(/total_net_input_bytes:(\d+)/)[1]);
+    const sentToRedis = async () => Number((await execute(tool("redis-cli"), ["-p", cluster.redis.port, "info", "stats"])).stdout.match(/total_net_input_bytes:(\d+)/)[1]);
     const [text, bytes, before] = ["é".repeat(200_000), Buffer.alloc(400_000, 7), await sentToRedis()];
     near.emit("all", text, bytes);
     await until(() => far.every((client) => client.heard.length));

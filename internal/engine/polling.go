@@ -115,7 +115,7 @@ func (s *Session) servePost(w http.ResponseWriter, r *http.Request) {
 	if errors.Is(err, errOverlap) {
 		s.Abort(TransportError)
 	} else if !errors.Is(err, errUpgraded) {
-		s.fail(err)
+		s.Abort(s.judge(err))
 	}
 	refuse(w, status, eio.BAD_REQUEST)
 }

@@ -165,8 +165,8 @@ func (s *Session) end() {
 	}
 }
 
-// fail ends the session for an error in reading or in what was read.
-func (s *Session) fail(err error) {
+// judge returns why an error in reading, or in what was read, ends the session. It reports any limit that has acted.
+func (s *Session) judge(err error) string {
 	reason, limit := ParseError, ""
 	switch {
 	case errors.Is(err, wire.ErrTooLarge):
@@ -181,7 +181,7 @@ func (s *Session) fail(err error) {
 	if limit != "" {
 		s.engine.cfg.Limited(limit, s.Address)
 	}
-	s.Abort(reason)
+	return reason
 }
 
 // pace holds the reader back while the client is over its rate. TCP then slows

@@ -5,6 +5,7 @@ import (
 	"crypto/sha1"
 	"crypto/tls"
 	"encoding/base64"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -20,6 +21,7 @@ import (
 const (
 	acceptSalt    = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11" // RFC 6455, section 1.3
 	normalClosure = "\x03\xe8"                             // status 1000
+	messageTooBig = "\x03\xf1"                             // status 1009
 	probeWord     = "probe"
 )
 
@@ -96,11 +98,24 @@ func (s *Session) read(ws *webSocket) {
 			s.pace(len(data))
 			err = s.receiveFrame(op, data)
 		}
-		if err != nil {
-			s.fail(err)
+		if errors.Is(err, wire.ErrTooLarge) {
+			s.refuseSize(ws, s.judge(err))
+			return
+		} else if err != nil {
+			s.Abort(s.judge(err))
 			return
 		}
 	}
+}
+
+// refuseSize tells the client why it is closed. The rest of its message is skipped for a while, or the connection would be reset first.
+func (s *Session) refuseSize(ws *webSocket, reason string) {
+	s.blame(reason)
+	s.sendControl(wire.Close, messageTooBig, nil)
+	s.end()
+	_ = ws.conn.SetReadDeadline(time.Now().Add(lingerTimeout)) // fails only if closed, as reading then does
+	_, _ = io.Copy(io.Discard, ws.conn)
+	s.cut()
 }
 
 func (s *Session) receiveFrame(op wire.Opcode, data []byte) error {

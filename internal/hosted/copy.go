@@ -203,7 +203,8 @@ func (c *Copy) check(p *process) error {
 		c.status.State = inspect.Hung
 		c.log.Error("the game hangs: its event loop has not turned for seconds", zap.Int("pid", c.status.PID), zap.Int("connections", len(c.guests)))
 	}
-	if c.silent >= hungAfter {
+	if c.silent >= hungAfter { // so that an operator can tell one that spins from one that is blocked
+		c.status.CPUSeconds = max(c.status.CPUSeconds, c.cpuBefore+cpuSeconds(c.status.PID))
 		c.status.LoopDelayMicros = (time.Duration(c.silent) * time.Second).Microseconds()
 	}
 	return nil
@@ -215,7 +216,7 @@ func (c *Copy) noteVitals(v vitals) {
 		c.status.State = inspect.Running
 		c.log.Info("the game runs again", zap.Duration("after", time.Duration(c.silent)*time.Second))
 	}
-	c.silent, c.status.CPUSeconds, c.status.MemoryBytes, c.status.LoopDelayMicros = 0, c.cpuBefore+float64(v.CPU)/1e6, v.Memory, v.LoopDelay
+	c.silent, c.status.CPUSeconds, c.status.MemoryBytes, c.status.LoopDelayMicros = 0, max(c.status.CPUSeconds, c.cpuBefore+float64(v.CPU)/1e6), v.Memory, v.LoopDelay
 }
 
 // drain ends a process in order. A game that handles SIGTERM gets it while it still has its

@@ -19,4 +19,4 @@ func startGroup(_, _ []string, _ string, _ *zap.Logger) (*group, error) {
 func (*group) state() fmt.Stringer { return nil }
 func (*group) terminate(int)       {}
 func (*group) kill()               {}
-func (*group) cpuSeconds() float64 { return 0 }
+func (*group) id() int             { return 0 }

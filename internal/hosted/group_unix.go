@@ -11,7 +11,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/prometheus/procfs"
 	"go.uber.org/zap"
 )
 
@@ -78,16 +77,4 @@ func (g *group) kill() {
 	}
 	<-g.exited
 	g.output.close(time.Now().Add(exitWithin))
-}
-
-// cpuSeconds is what the members have used. It is 0 on a system without /proc.
-func (g *group) cpuSeconds() (seconds float64) {
-	all, _ := procfs.AllProcs()
-	for _, proc := range all {
-		if stat, err := proc.Stat(); err == nil && stat.PGRP == g.id() {
-			stat.UTime, stat.STime = stat.UTime+uint(stat.CUTime), stat.STime+uint(stat.CSTime) // of children that have ended
-			seconds += stat.CPUTime()
-		}
-	}
-	return seconds
 }

@@ -42,6 +42,9 @@ func (c *Copy) Inspect(q inspect.Question) (report runner.Report) {
 		if report.Kicked = chosen != nil; report.Kicked {
 			c.log.Info("an operator kicked a connection", zap.String("address", chosen.address))
 			c.order(chosen.number, message.Kick, "")
+			if status.State == inspect.Hung { // it would hear of it too late
+				c.end(chosen)
+			}
 		}
 	default:
 		slices.SortFunc(markers, func(a, b inspect.Marker) int { return cmp.Compare(a.ID, b.ID) })

@@ -45,17 +45,14 @@ func readHead(whole []byte) (h head) {
 	return h
 }
 
-// jsonName returns the string or the number that starts a list, as it is written.
+// jsonName returns the string or the number that starts a list. It reads no further than a name can be long.
 func jsonName(list []byte) []byte {
-	list = list[:min(len(list), maxName+len(`[""`))]
-	ends := ",]"
-	name, quoted := bytes.CutPrefix(list, []byte(`["`))
-	if quoted {
-		ends = `"`
-	} else {
-		name = bytes.TrimPrefix(list, []byte("["))
+	list = list[:min(len(list), maxName+len(`["",`))]
+	if !wire.IsEvent(list) {
+		return nil
 	}
-	return name[:max(0, bytes.IndexAny(name, ends))]
+	name, _ := wire.CutEvent(list)
+	return name
 }
 
 // msgpackName reads a map that has "type" before "data", as that parser writes it. The bytes may end anywhere.

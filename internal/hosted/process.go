@@ -127,7 +127,7 @@ func (p *process) greet(payload []byte) error {
 // checkStart is called each second until the process is ready. Seconds in which it is busy, as with a build, are not held against it.
 func (p *process) checkStart() error {
 	const busy = 0.1 // of a core
-	cpu := p.group.cpuSeconds()
+	cpu := groupCPUSeconds(p.group.id())
 	if used := cpu - p.cpu; used < busy && used >= 0 {
 		p.idled += time.Second
 	}

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"math"
+	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tilewire/tilewire/internal/link"
@@ -163,5 +165,30 @@ func TestAQuestionGetsItsAnswerOrAnError(t *testing.T) {
 		expect(t, "an answer that is lost", ask(), `node "b" does not answer`)
 		expect(t, "the next", ask(), "b hears hello")
 		expect(t, "losses that cost a player anything", a.losses(), 0)
+	})
+}
+
+func TestAStreamsInputsCrossAtOnceAndNoneIsRefused(t *testing.T) {
+	run(t, func(t *testing.T, a, b, _ *node) {
+		c := new(client)
+		c.Link = &link.Link{Claim: link.Claim{Stream: true}, Inputs: new(link.Queue), Client: c}
+		c.Put([]byte("before "), []byte("the attach"))
+		a.Attach(b.id, c.Link)
+		synctest.Wait()
+		inRoom, news := b.attached.all()[0], link.NewNews()
+		expect(t, "the first", drain(inRoom), "[0::before the attach:]")
+
+		inRoom.ReportTo(news, 7)
+		news.Take(nil)
+		for range 3 * link.MaxInputs {
+			c.Put(make([]byte, link.MaxInputBytes+1))
+		}
+		c.End(link.Dropped)
+		synctest.Wait()
+		var bytes int
+		inRoom.Inputs.Drain(func(in link.Input) { bytes += len(in.Value) })
+		expect(t, "the bytes", bytes, 3*link.MaxInputs*(link.MaxInputBytes+1))
+		expect(t, "the ending", inRoom.Ending(), link.Dropped)
+		expect(t, "the news", slices.Compact(news.Take(nil)), "[7]")
 	})
 }

@@ -175,8 +175,8 @@ func TestTheTemplateShowsTheDefaults(t *testing.T) {
 	given{flags: "--game game", file: template}.expect(t, func(s *Serve) { s.Game = "game" })
 
 	commented := regexp.MustCompile(`(?m)^# (\S+ = )`)
-	if got, want := len(commented.FindAllString(template, -1)), len(declare(new(Serve)))-2; got != want {
-		t.Errorf("it has %d settings, want all %d but game and settings", got, want)
+	if got, want := len(commented.FindAllString(template, -1)), len(declare(new(Serve)))-6; got != want {
+		t.Errorf("it has %d settings, want %d: all but game, settings and those of a hosted game", got, want)
 	}
 	given{flags: "--game game", file: commented.ReplaceAllString(template, "$1")}.expect(t, func(s *Serve) {
 		s.Game, s.Data = "game", filepath.Join("game", "data")

@@ -107,11 +107,11 @@ func IsEvent(data []byte) bool {
 	return at(data, 0) == '[' && (name == '"' || name == '-' || isDigit(name))
 }
 
-// CutEvent splits an event's data into its name, as text, and its arguments.
+// CutEvent splits an event's data into its name, as text, and its arguments. The name is empty if the data ends within it.
 func CutEvent(data []byte) (name []byte, args List) {
 	args = data
 	switch name = args.Next(); {
-	case name[0] != '"':
+	case at(name, 0) != '"':
 		return name, args
 	case bytes.IndexByte(name, '\\') < 0:
 		return name[1 : len(name)-1], args

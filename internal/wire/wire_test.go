@@ -155,3 +155,15 @@ func FuzzParsePacket(f *testing.F) {
 		}
 	})
 }
+
+func TestVerbatimTextIsSentAsEachOldClientReadsIt(t *testing.T) {
+	frames := AppendFrame(nil, Text, "4", []byte("é😀"))
+	for dialect, want := range map[Dialect]string{
+		{Version: 3, Verbatim: true}:               "4:4é😀",
+		{Version: 3, Verbatim: true, Latin1: true}: "7:4Ã©ð\u009f\u0098\u0080",
+	} {
+		if got, _ := dialect.AppendPayload(nil, frames); string(got) != want {
+			t.Errorf("%+v: got %q, want %q", dialect, got, want)
+		}
+	}
+}

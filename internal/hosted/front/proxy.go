@@ -100,7 +100,9 @@ func (f *Front) ServeProbe(w http.ResponseWriter, r *http.Request, ours http.Han
 	defer cancel()
 	proxy(w, r.WithContext(ctx), func(out *http.Request) (*http.Response, error) {
 		at := f.placer.known()
-		if at.node == "" {
+		if f.config.Alone {
+			at = place{hosted.First, f.config.Store.Node()}
+		} else if at.node == "" {
 			return nil, hosted.ErrMoved
 		}
 		response, err := f.roundTrip(out, at, f.visit(r))

@@ -2,7 +2,7 @@
 "use strict";
 
 const { monitorEventLoopDelay } = require("node:perf_hooks");
-const { kick, overrule, unmet } = require("./engine.cjs");
+const { kick, unmet } = require("./engine.cjs");
 const { lines } = require("./line.cjs");
 const { Kind, open, post } = require("./pipe.cjs");
 
@@ -24,7 +24,6 @@ const handlesStop = () => process.listenerCount("SIGTERM") > 0;
  */
 function announce(path, secure, engines) {
   sayHello = () => {
-    overrule();
     const data = Object.keys(require.cache).filter((file) => file.endsWith(".json") && !file.includes("node_modules"));
     const hello = { pid: process.pid, path, secure, handlesStop: handlesStop(), unmet: [...new Set(engines().flatMap(unmet))], data };
     post(stranger(0), Kind.HELLO, JSON.stringify(hello));

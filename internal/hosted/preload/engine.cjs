@@ -71,6 +71,7 @@ function dropCors(engine) {
 function refuseStrays(engine) {
   const { verify } = engine;
   engine.verify = function (/** @type {Foreign} */ request, /** @type {boolean} */ upgrade, /** @type {Function} */ done) {
+    overrule();
     const stray = visits.has(request) && !visits.get(request)?.connection && request.method !== "OPTIONS";
     return verify.call(this, request, upgrade, (/** @type {Foreign[]} */ ...verdict) => {
       const allowed = verdict.length === 0 || verdict[1] === true;
@@ -101,7 +102,7 @@ function prefixIds(engine) {
   };
 }
 
-/** Gives socket.io those of tilewire's settings that win over its own. */
+/** Gives socket.io those of tilewire's settings that win over its own, which the game may set at any time. */
 function overrule() {
   for (const io of servers) {
     if (settings.origins) io.origins?.("*:*");
@@ -135,4 +136,4 @@ function kick(conn) {
   conn.close();
 }
 
-module.exports = { hostEngine, kick, noteNamespace, overrule, unmet };
+module.exports = { hostEngine, kick, noteNamespace, unmet };
