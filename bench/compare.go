@@ -16,6 +16,9 @@ const (
 	clickEvery = 2 * time.Second
 	settleFor  = 3 * time.Second
 	joinAtOnce = 20
+
+	arenaPlayers, arenaSize = 1000, 50
+	ioPlayers, steerEvery   = 50, 100 * time.Millisecond
 )
 
 type joiner = func(ctx context.Context, n int) (bot.Bot, error)
@@ -26,19 +29,15 @@ var playerColumns = []string{"CPU, µs a player-second", "KB a player", "Bytes a
 func play(p *process, players int, every time.Duration, join joiner) []float64 {
 	defer p.stop()
 	time.Sleep(time.Second)
-	emptyKB := p.residentKB()
+	emptyKB := p.family.residentKB()
 	load := gather(players, every, join)
 	defer load.Close()
 
 	load.Measure()
-	cpu := p.cpu()
-	if *profile != "" && p.admin != "" {
-		check(os.WriteFile(*profile, p.get(fmt.Sprint("/debug/pprof/profile?seconds=", int(duration.Seconds()))), 0o644))
-	} else {
-		time.Sleep(*duration)
-	}
+	cpu := p.family.cpu()
+	p.observe()
 	r, n := report(load), float64(players)
-	return []float64{(p.cpu() - cpu) * 1e6 / n / r.Seconds, (p.residentKB() - emptyKB) / n, r.Bytes, r.Gap.P99, r.Ack.P99}
+	return []float64{(p.family.cpu() - cpu) * 1e6 / n / r.Seconds, (p.family.residentKB() - emptyKB) / n, r.Bytes, r.Gap.P99, r.Ack.P99}
 }
 
 // gather returns a crowd that has settled into its play.
@@ -105,6 +104,10 @@ func contenders(players, roomSize, side int) map[string]row {
 			p := startPeer("socketio", game)
 			return play(p, players, clickEvery, walkers(p, maps, someCheck))
 		}},
+		"hosted": {"Node, hosted", func() []float64 {
+			p := startHosted("socketio", game)
+			return play(p, players, clickEvery, walkers(p, maps, someCheck))
+		}},
 		"colyseus": {"Colyseus", func() []float64 {
 			p := startPeer("colyseus", game)
 			return play(p, players, clickEvery, colyseusWalkers(p, maps, pillars(side)))
@@ -113,8 +116,8 @@ func contenders(players, roomSize, side int) map[string]row {
 }
 
 func arenas() workload {
-	c := contenders(1000, 50, 32)
-	return workload{"1,000 players in rooms of 50", playerColumns, []row{c["floor"], c["tilewire"], c["socketio"], c["colyseus"]}, true}
+	c := contenders(arenaPlayers, arenaSize, 32)
+	return workload{"1,000 players in rooms of 50", playerColumns, []row{c["floor"], c["tilewire"], c["socketio"], c["hosted"], c["colyseus"]}, true}
 }
 
 func bigMap() workload {
@@ -144,8 +147,7 @@ func recording() workload {
 }
 
 func ioGame() workload {
-	const players, steerEvery = 50, 100 * time.Millisecond
-	fly := func(p *process) []float64 { return play(p, players, steerEvery, pilots(p))[:4] }
+	fly := func(p *process) []float64 { return play(p, ioPlayers, steerEvery, pilots(p))[:4] }
 	return workload{"50 players of the .io game", playerColumns[:4], []row{
 		{"tilewire", func() []float64 { return fly(start(filepath.Join(scratch, "io-game"), "-listen")) }},
 		{"Node Socket.IO", func() []float64 { return fly(startPeer("io-game")) }},

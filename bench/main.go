@@ -7,6 +7,7 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"log"
@@ -26,6 +27,7 @@ var (
 	profile  = flag.String("profile", "", "write tilewire's latest CPU profile to this file")
 	only     = flag.String("only", "", "run only the rows whose label holds this")
 	floor    = flag.String("floor", "", "be the floor server, on this address")
+	echo     = flag.String("echo", "", "be the client that times round trips, to this WebSocket URL")
 )
 
 // A workload is a table. Its rows take turns, so that each run's rows meet the same noise.
@@ -43,6 +45,7 @@ type row struct {
 
 var workloads = map[string]func() workload{
 	"arenas": arenas, "big-map": bigMap, "scale": scale, "io-game": ioGame, "recording": recording,
+	"hosted": hostedArenas, "hosted-io-game": hostedIOGame, "hosted-delay": hostedDelay,
 	"crowd": crowd, "chase": chase, "huge-map": hugeMap, "idle": idle, "storm": storm, "flood": flood, "churn": churn,
 }
 
@@ -54,6 +57,10 @@ func main() {
 	flag.Parse()
 	if *floor != "" {
 		log.Fatal(serveFloor(*floor))
+	}
+	if *echo != "" {
+		check(json.NewEncoder(os.Stdout).Encode(timeEchoes(*echo)))
+		return
 	}
 	names := flag.Args()
 	if len(names) == 0 {

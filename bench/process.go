@@ -3,13 +3,16 @@ package main
 import (
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/tilewire/tilewire/internal/bot"
@@ -22,6 +25,8 @@ type process struct {
 	cmd               *exec.Cmd
 	address, endpoint string
 	admin             string // only tilewire has one
+	family            pids   // it and what it has started
+	game              pids   // those of them that run the game
 }
 
 func freeAddress() string {
@@ -30,55 +35,82 @@ func freeAddress() string {
 	return listener.Addr().String()
 }
 
-// start returns once the server answers. Its address is added to the arguments.
+// start returns once the server is ready. Its address is added to the arguments.
 func start(args ...string) *process {
-	p := &process{address: freeAddress()}
-	p.endpoint = must(bot.Endpoint("http://" + p.address))
-	p.cmd = exec.Command("taskset", append(append([]string{"--cpu-list", serverCore}, args...), p.address)...)
-	p.cmd.Stderr = os.Stderr
-	check(p.cmd.Start())
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
-		response, err := http.Get("http://" + p.address + "/readyz")
-		if err == nil {
-			check(response.Body.Close())
-			return p
-		} else if time.Now().After(deadline) {
-			p.stop()
-			check(err)
-		}
-	}
+	address := freeAddress()
+	return startAt(address, append(args, address)...)
 }
 
-func startTilewire(game string, flags ...string) *process {
-	admin, data := freeAddress(), must(os.MkdirTemp(scratch, "data"))
-	args := append([]string{filepath.Join(scratch, "tilewire"), "serve", "--game", game, "--data", data, "--admin", admin, "--log-level", "error"}, flags...)
-	p := start(append(args, "--listen")...)
+func startAt(address string, args ...string) *process {
+	p := &process{address: address, endpoint: must(bot.Endpoint("http://" + address))}
+	p.cmd = exec.Command("taskset", append([]string{"--cpu-list", serverCore}, args...)...)
+	p.cmd.Stderr = os.Stderr
+	check(p.cmd.Start())
+	for deadline := time.Now().Add(time.Minute); !p.isReady(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			p.stop()
+			log.Panicf("%q never became ready", args)
+		}
+	}
+	p.family = pids{p.cmd.Process.Pid}
+	p.game = p.family
+	return p
+}
+
+func (p *process) isReady() bool {
+	response, err := http.Get("http://" + p.address + "/readyz")
+	if err != nil {
+		return false
+	}
+	defer response.Body.Close()
+	return response.StatusCode != http.StatusServiceUnavailable // a peer may not know the route
+}
+
+func serveTilewire(address string, args ...string) *process {
+	admin := freeAddress()
+	p := startAt(address, append([]string{filepath.Join(scratch, "tilewire"), "serve", "--listen", address, "--admin", admin, "--log-level", "error"}, args...)...)
 	p.admin = "http://" + admin
 	return p
 }
 
+func startTilewire(game string, flags ...string) *process {
+	return serveTilewire(freeAddress(), append([]string{"--game", game, "--data", must(os.MkdirTemp(scratch, "data"))}, flags...)...)
+}
+
+func peerScript(name string) string { return filepath.Join("bench", "peers", name+".mjs") }
+
 func startPeer(name string, args ...string) *process {
-	return start(append([]string{"node", filepath.Join("bench", "peers", name+".mjs")}, args...)...)
+	return start(append([]string{"node", peerScript(name)}, args...)...)
+}
+
+// startHosted runs a peer under tilewire. The two share the one core.
+func startHosted(name string, args ...string) *process {
+	address := freeAddress()
+	p := serveTilewire(address, slices.Concat([]string{"--", "node", peerScript(name)}, args, []string{address})...)
+	if p.game = descendants(p.cmd.Process.Pid); len(p.game) == 0 {
+		p.stop()
+		log.Panic("tilewire is ready, and has started no game")
+	}
+	p.family = append(p.family, p.game...)
+	return p
 }
 
 func (p *process) stop() {
-	check(p.cmd.Process.Kill())
-	_ = p.cmd.Wait() // it reports the kill
+	signal := syscall.SIGKILL
+	if len(p.family) > 1 {
+		signal = syscall.SIGTERM // so that its game is gone before the next run begins
+	}
+	check(p.cmd.Process.Signal(signal))
+	_ = p.cmd.Wait() // it reports the signal
 }
 
-func (p *process) proc(file string) []string {
-	return strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/%s", p.cmd.Process.Pid, file)))))
-}
-
-// cpu is the seconds that the server has run, in the kernel too.
-func (p *process) cpu() float64 {
-	const user, system, ticksPerSecond = 13, 14, 100
-	stat := p.proc("stat")
-	return (must(strconv.ParseFloat(stat[user], 64)) + must(strconv.ParseFloat(stat[system], 64))) / ticksPerSecond
-}
-
-func (p *process) residentKB() float64 {
-	return must(strconv.ParseFloat(p.proc("statm")[1], 64)) * float64(os.Getpagesize()) / 1024
+// observe lets the measured part of a run pass, and takes a profile if one is wanted.
+func (p *process) observe() {
+	if *profile != "" && p.admin != "" {
+		check(os.WriteFile(*profile, p.get(fmt.Sprint("/debug/pprof/profile?seconds=", int(duration.Seconds()))), 0o644))
+	} else {
+		time.Sleep(*duration)
+	}
 }
 
 func (p *process) get(path string) []byte {

@@ -76,7 +76,7 @@ func hugeMap() workload {
 		}
 		walledIn, ticking := refused(0), p.metric("tilewire_tick_seconds_sum")
 		behindDoor := refused(side - 1)
-		return []float64{started, p.residentKB() / 1024, walledIn, behindDoor, (p.metric("tilewire_tick_seconds_sum") - ticking) * 1000}
+		return []float64{started, p.family.residentKB() / 1024, walledIn, behindDoor, (p.metric("tilewire_tick_seconds_sum") - ticking) * 1000}
 	}, 256, 1024)
 }
 
@@ -214,6 +214,6 @@ func churn() workload {
 			log.Panic("a bystander has gone")
 		}
 		p.get("/debug/pprof/heap?gc=1")
-		return []float64{float64(visits), p.metric("go_goroutines"), p.metric("process_open_fds"), p.metric("go_memstats_heap_alloc_bytes") / 1024, p.residentKB() / 1024}
+		return []float64{float64(visits), p.metric("go_goroutines"), p.metric("process_open_fds"), p.metric("go_memstats_heap_alloc_bytes") / 1024, p.family.residentKB() / 1024}
 	}, 1, 2, 3, 4, rounds)
 }

@@ -46,6 +46,7 @@ io.on("connection", (socket) => {
   const self = { walker: new Walker({ ...ground.anywhere(), id: ++lastId, destination: 0, type: "player" }), told: [], handled: 0, socket };
   const { body } = self.walker;
 
+  socket.on("echo", (acknowledge) => acknowledge());
   socket.on("network-dict", () => socket.emit("network-dict", dictionary));
   socket.on(handshakeResources.id, () => {
     players.add(self);
