@@ -59,7 +59,7 @@ export const HOSTED = {
     waiting: "Waiting for a message.",
     gone: "has disconnected",
     search: "Find by id or address",
-    kick: "The connection is closed. This is no ban: the client can connect again.",
+    kick: "The game disconnects it, and its client does not reconnect by itself. This is no ban: it can connect again.",
     drain: "It stops its copies, which lose what they hold in memory, and then itself. Its players reconnect to the other nodes.",
     drainLast: "It stops its copies, and then itself. No other node is running, so the game is down until one starts.",
   },

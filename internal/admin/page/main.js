@@ -59,9 +59,10 @@ class Dashboard {
 let dashboard;
 
 poll(() => 1000, async () => {
+  const asked = performance.now(); // a busy page reads the answer late, which would skew the rates
   const latest = await api.overview().catch(() => undefined);
   document.body.classList.toggle("offline", !latest);
   if (!latest) return fill(document, { "#status": "This node does not answer" });
   dashboard ??= new Dashboard(latest);
-  await dashboard.update(latest, performance.now());
+  await dashboard.update(latest, asked);
 });
