@@ -62,8 +62,7 @@ func msgpackName(start []byte) (kind byte, name []byte) {
 	d.Reset(bytes.NewReader(start))
 	fields, err := d.DecodeMapLen()
 	for ; fields > 0 && err == nil; fields-- {
-		var key string
-		switch key, err = d.DecodeString(); key {
+		switch key, _ := d.DecodeString(); key { // after a fault, Skip meets another
 		case "type":
 			var number uint8
 			number, err = d.DecodeUint8()

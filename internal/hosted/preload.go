@@ -30,12 +30,6 @@ func (p *process) preload(first bool) (environment []string, err error) {
 		return nil, err
 	}
 
-	const variable = "NODE_OPTIONS="
-	options := `--require "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(p.folder, "index.cjs")) + `"`
-	for _, pair := range p.config.Environment {
-		if own, ok := strings.CutPrefix(pair, variable); ok {
-			options += " " + own
-		}
-	}
-	return append(slices.Clone(p.config.Environment), variable+options), nil // of two, the last counts
+	options := `--require "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(p.folder, "index.cjs")) + `" ` + os.Getenv("NODE_OPTIONS")
+	return append(slices.Clone(p.config.Environment), "NODE_OPTIONS="+options), nil // of two, the last counts
 }
