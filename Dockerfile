@@ -9,7 +9,9 @@ RUN go mod download
 COPY . .
 # The package to build: tilewire itself, or a game's own main.
 ARG MAIN=./cmd/tilewire
-RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w" -o /out/server "${MAIN}" && mkdir /out/data
+ARG CGO_ENABLED=0
+ARG GOFLAGS="-trimpath -ldflags=-s"
+RUN go build -o /out/server "${MAIN}" && mkdir /out/data
 
 FROM ${RUNTIME_IMAGE}
 COPY --from=build /out/server /usr/local/bin/server

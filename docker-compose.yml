@@ -2,7 +2,7 @@
 # docker compose up --scale node=5   more nodes
 # docker compose up single           one process of a game's own main
 #
-# docs/cluster.md lists the variables.
+# docs/deploying.md lists the variables. For a game of your own, `tilewire deploy` writes such a file.
 
 name: tilewire
 
@@ -42,6 +42,7 @@ services:
     depends_on:
       postgres: { condition: service_healthy }
       redis: { condition: service_healthy }
+    init: true
     stop_grace_period: 40s
     restart: unless-stopped
 
@@ -83,8 +84,9 @@ services:
       - *game
       - data:/data
     healthcheck:
-      test: [CMD, nc, -z, 127.0.0.1, "3000"] # its main need not serve /healthz
+      test: wget -S --spider http://127.0.0.1:3000/healthz 2>&1 | grep -q HTTP/ # its main need not serve /healthz
       interval: 5s
+    init: true
     stop_grace_period: 40s
     restart: unless-stopped
 

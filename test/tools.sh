@@ -34,7 +34,7 @@ install_tools() {
   local missing=() pair
   # A program, and its Debian package. The race detector needs a C compiler.
   for pair in cc:gcc openssl:openssl initdb:postgresql pgbouncer:pgbouncer redis-server:redis-server haproxy:haproxy docker-compose:docker-compose \
-    "${CHROMIUM:-chromium}:chromium"; do
+    buildah:buildah newuidmap:uidmap ip:iproute2 busybox:busybox-static tini:tini "${CHROMIUM:-chromium}:chromium"; do
     have "${pair%:*}" || missing+=("${pair##*:}")
   done
   ((${#missing[@]} == 0)) || install_packages "${missing[@]}"

@@ -34,6 +34,7 @@ type commands struct {
 	Init       initCommand       `cmd:"" help:"Write a small playable game to start from."`
 	Serve      serveCommand      `cmd:"" help:"Run a game."`
 	Check      checkCommand      `cmd:"" help:"Report every fault of a game folder, a map or a dictionary."`
+	Deploy     deployCommand     `cmd:"" help:"Write the Dockerfile and docker-compose.yml of a game."`
 	Bench      benchCommand      `cmd:"" help:"Load a running server with bots, and report what they see."`
 	Replay     replayCommand     `cmd:"" help:"Run a recording again, and confirm that it gives the same states."`
 	Completion completionCommand `cmd:"" help:"Print the script that completes these commands in a shell."`

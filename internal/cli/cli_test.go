@@ -85,6 +85,9 @@ func TestBashCompletes(t *testing.T) {
 		"check --json ":      "-o default",
 		"check a --coll":     "--collision-layer --collision-property --collision-tiles",
 		"completion f":       "fish",
+		"dep":                "deploy",
+		"deploy --c":         "--cluster --copies-only",
+		"deploy --source ":   "-o dirnames",
 	} {
 		const tab = `compopt() { printf '%s' "$*"; }
 			COMP_WORDS=("$0" "$@") COMP_CWORD=$#

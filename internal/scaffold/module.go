@@ -13,16 +13,17 @@ import (
 	"golang.org/x/mod/module"
 )
 
-const tilewirePath = "github.com/tilewire/tilewire"
+// ModulePath is that of tilewire.
+const ModulePath = "github.com/tilewire/tilewire"
 
 //go:embed main.go.txt
 var mainGo []byte
 
 // addModule takes the clone's requirements and their sums, so that the game builds as it is.
 func addModule(files map[string][]byte, dir, source string) error {
-	clone, sums, err := readClone(source)
+	clone, sums, err := ReadClone(source)
 	if err != nil {
-		return fmt.Errorf("--source: %s is no clone of tilewire: %w", source, err)
+		return err
 	}
 	if source, err = filepath.Abs(source); err != nil {
 		return err
@@ -34,11 +35,11 @@ func addModule(files map[string][]byte, dir, source string) error {
 		return err
 	}
 	own := new(modfile.File)
-	err = errors.Join(own.AddModuleStmt(modulePath(dir)), own.AddGoStmt(clone.Go.Version), own.AddReplace(tilewirePath, "", source, ""))
+	err = errors.Join(own.AddModuleStmt(modulePath(dir)), own.AddGoStmt(clone.Go.Version), own.AddReplace(ModulePath, "", source, ""))
 	if err != nil {
 		return err
 	}
-	required := []*modfile.Require{{Mod: module.Version{Path: tilewirePath, Version: "v0.0.0"}}}
+	required := []*modfile.Require{{Mod: module.Version{Path: ModulePath, Version: "v0.0.0"}}}
 	for _, r := range clone.Require {
 		required = append(required, &modfile.Require{Mod: r.Mod, Indirect: true})
 	}
@@ -46,6 +47,15 @@ func addModule(files map[string][]byte, dir, source string) error {
 	files["main.go"], files["go.sum"] = mainGo, sums
 	files["go.mod"], err = own.Format()
 	return err
+}
+
+// ReadClone returns the go.mod and go.sum of the clone of tilewire that --source names.
+func ReadClone(source string) (*modfile.File, []byte, error) {
+	clone, sums, err := readClone(source)
+	if err != nil {
+		return nil, nil, fmt.Errorf("--source: %s is no clone of tilewire: %w", source, err)
+	}
+	return clone, sums, nil
 }
 
 func readClone(source string) (clone *modfile.File, sums []byte, err error) {
@@ -57,8 +67,8 @@ func readClone(source string) (clone *modfile.File, sums []byte, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if modfile.ModulePath(text) != tilewirePath || clone.Go == nil {
-		return nil, nil, fmt.Errorf("its go.mod is not that of %s", tilewirePath)
+	if modfile.ModulePath(text) != ModulePath || clone.Go == nil {
+		return nil, nil, fmt.Errorf("its go.mod is not that of %s", ModulePath)
 	}
 	sums, err = os.ReadFile(filepath.Join(source, "go.sum"))
 	return clone, sums, err

@@ -3,15 +3,8 @@ package scaffold
 
 import (
 	"embed"
-	"errors"
-	"fmt"
 	"io/fs"
-	"maps"
 	"net/http"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/tilewire/tilewire/internal/settings"
 )
@@ -48,41 +41,5 @@ func Write(dir, source string) error {
 	if err != nil {
 		return err
 	}
-	names := slices.Sorted(maps.Keys(files))
-	if err := checkFree(dir, names); err != nil {
-		return fmt.Errorf("nothing was written: %w", err)
-	}
-	for _, name := range names {
-		if err := create(filepath.Join(dir, name), files[name]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func checkFree(dir string, names []string) error {
-	var taken []string
-	for _, name := range names {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-			taken = append(taken, name)
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	if taken != nil {
-		return fmt.Errorf("%s already has %s", dir, strings.Join(taken, ", "))
-	}
-	return nil
-}
-
-func create(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Close())
+	return Create(dir, files)
 }

@@ -2,25 +2,16 @@
 import { execFile } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { promisify } from "node:util";
+import { tool } from "../../scripts/rehearsal/programs.mjs";
 import { start } from "./tilewire.mjs";
 
+export { tool };
 export const execute = promisify(execFile);
-
-const DEBIAN_POSTGRES = "/usr/lib/postgresql";
-
-/** Returns a program's path. */
-export function tool(name) {
-  const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES).sort((a, b) => b - a) : [];
-  const folders = [...process.env.PATH.split(delimiter), ...versions.map((version) => join(DEBIAN_POSTGRES, version, "bin")), "/usr/sbin"];
-  const path = folders.map((folder) => join(folder, name)).find(existsSync);
-  if (!path) throw new Error(`these tests need ${name}, which is not on PATH`);
-  return path;
-}
 
 const given = new Set();
 
