@@ -90,7 +90,7 @@ describe("a hosted game", { concurrency: 3 }, () => {
     const environment = await client.ask("environment");
     assert.deepEqual(Object.keys(environment).filter((name) => name.startsWith("TILEWIRE")), []);
     assert.deepEqual([environment.ITS_OWN, environment.PORT], ["yes", new URL(server.url).port]);
-    assert.match(environment.NODE_OPTIONS, /--no-deprecation$/);
+    assert.equal(environment.NODE_OPTIONS, "--no-deprecation");
     await server.logged(/--jwt-key means nothing for this kind of game/);
 
     const text = '"},{"level":"error"\u001b[2J';
@@ -118,6 +118,36 @@ describe("a hosted game", { concurrency: 3 }, () => {
     assert.deepEqual(server.output.stderr.match(/SIGTERM with \d+/g), ["SIGTERM with 1"]);
     await until(() => client.heard.length === 2);
     assert.deepEqual(client.heard, [["goodbye"], ["disconnect", "transport close"]]);
+  });
+
+  test("that handles only SIGINT gets that", async (t) => {
+    const server = await host(t, {}, { env: { ON_SIGTERM: "exit", SIGNAL: "SIGINT" } });
+    assert.equal(await server.stop("SIGINT"), 0);
+    assert.match(server.output.stderr, /SIGINT with 0 clients/);
+  });
+
+  test("can hang up through any layer of a socket, and is left no ghost by a client that names two sessions", async (t) => {
+    const server = await host(t);
+    for (const how of ["transport", "webSocket", "tcp"]) {
+      const client = await connect(t, server.url);
+      client.emit("hang up", how);
+      await until(() => client.disconnected);
+    }
+    await server.logged(/(buffered: 0[^]*left: transport close[^]*){3}/);
+
+    const { id } = (await connect(t, server.url)).io.engine;
+    const [refusal] = await once(new WebSocket(`${server.url.replace("http", "ws")}/socket.io/?EIO=4&transport=websocket&sid=${id}&sid=`), "error");
+    assert.match(refusal.message, /400/);
+    assert.equal((await (await fetch(`${server.url}/who`)).json()).players, 1);
+  });
+
+  test("in arenas sends new clients past a copy that hangs", async (t) => {
+    const server = await host(t, { "room-size": 5 });
+    const first = await connect(t, server.url);
+    const pid = await pidOf(first);
+    first.emit("hang", "/never");
+    await server.logged(/the game hangs/);
+    assert.notEqual(await pidOf(await connect(t, server.url)), pid);
   });
 
   test("that does not end is drained, and then killed", async (t) => {

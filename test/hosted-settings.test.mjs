@@ -64,7 +64,10 @@ describe("hosting", { concurrency: 3 }, () => {
 
   test("a second server of the game keeps its own port", async (t) => {
     const port = await freePort();
-    const server = await host(t, {}, program(`require("http").createServer((_, r) => r.end("admin")).listen(${port}, "127.0.0.1"); require("socket.io")(1)`));
+    const server = await host(t, {}, program(`require("http").createServer((_, r) => r.end("admin")).listen(${port}, "127.0.0.1", async () => {
+      await fetch("http://127.0.0.1:${port}");
+      require("socket.io")(1);
+    })`));
     await server.logged(new RegExp(`listens on ${port}, and not through tilewire`));
     assert.equal(await text(`http://127.0.0.1:${port}`), "admin");
     assert.ok((await connect(t, server.url)).connected);

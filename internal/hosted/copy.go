@@ -216,10 +216,12 @@ func (c *Copy) noteVitals(v vitals) {
 		c.status.State = inspect.Running
 		c.log.Info("the game runs again", zap.Duration("after", time.Duration(c.silent)*time.Second))
 	}
-	c.silent, c.status.CPUSeconds, c.status.MemoryBytes, c.status.LoopDelayMicros = 0, max(c.status.CPUSeconds, c.cpuBefore+float64(v.CPU)/1e6), v.Memory, v.LoopDelay
+	c.silent = 0
+	c.status.CPUSeconds = max(c.status.CPUSeconds, c.cpuBefore+float64(v.CPU)/1e6)
+	c.status.MemoryBytes, c.status.LoopDelayMicros = v.Memory, v.LoopDelay
 }
 
-// drain ends a process in order. A game that handles SIGTERM gets it while it still has its
+// drain ends a process in order. A game that handles a signal to stop gets it while it still has its
 // clients, to whom it may have something to say. Any other first sees them disconnect.
 func (c *Copy) drain(ctx context.Context, p *process) {
 	c.setState(inspect.Stopping)
@@ -227,7 +229,7 @@ func (c *Copy) drain(ctx context.Context, p *process) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	const lastWords = 500 * time.Millisecond // for what disconnect handlers start, such as a save
-	if p.handlesStop.Load() {
+	if p.handles.Load() != 0 {
 		p.terminate()
 		p.await(ctx, limit/3)
 		c.disconnectAll(engine.ShuttingDown)

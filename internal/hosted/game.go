@@ -26,6 +26,8 @@ type Config struct {
 	Linger       time.Duration // how long an empty copy waits for clients
 	// Patient has a game that cannot start tried again, like one that has crashed.
 	Patient bool
+	// Sharded has a copy that hangs refuse new clients, who can go to another.
+	Sharded bool
 	Overrides
 	Log *zap.Logger
 }

@@ -5,6 +5,7 @@ package hosted
 import (
 	"errors"
 	"fmt"
+	"syscall"
 
 	"go.uber.org/zap"
 )
@@ -16,7 +17,7 @@ func startGroup(_, _ []string, _ string, _ *zap.Logger) (*group, error) {
 	return nil, errors.New("hosting needs Linux or macOS; on Windows, use WSL or Docker")
 }
 
-func (*group) state() fmt.Stringer { return nil }
-func (*group) terminate(int)       {}
-func (*group) kill()               {}
-func (*group) id() int             { return 0 }
+func (*group) state() fmt.Stringer        { return nil }
+func (*group) signal(int, syscall.Signal) {}
+func (*group) kill()                      {}
+func (*group) id() int                    { return 0 }

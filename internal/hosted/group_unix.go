@@ -62,12 +62,12 @@ func (g *group) id() int { return g.keeper.Process.Pid }
 
 func (g *group) state() fmt.Stringer { return g.command.ProcessState }
 
-// terminate sends SIGTERM to a member, or else to all.
-func (g *group) terminate(pid int) {
+// signal signals a member, or else all.
+func (g *group) signal(pid int, signal syscall.Signal) {
 	if id, err := syscall.Getpgid(pid); pid <= 0 || err != nil || id != g.id() {
 		pid = -g.id()
 	}
-	_ = syscall.Kill(pid, syscall.SIGTERM) // it may have just ended
+	_ = syscall.Kill(pid, signal) // it may have just ended
 }
 
 func (g *group) kill() {

@@ -38,7 +38,7 @@ func (c *Copy) Attach(l *link.Link) {
 		return
 	default:
 	}
-	if !l.Stream || c.status.State != inspect.Running && len(c.guests) >= maxWaiting {
+	if state := c.status.State; !l.Stream || state == inspect.Hung && c.game.config.Sharded || state != inspect.Running && len(c.guests) >= maxWaiting {
 		l.Dismiss(link.Broken)
 		return
 	}

@@ -123,3 +123,10 @@ func FuzzARecordOfTheProcess(f *testing.F) {
 		}
 	})
 }
+
+func TestLabellingBelievesNoAnnouncedLength(t *testing.T) {
+	for _, whole := range []string{"b\x81\xdb\x7f\xff\xff\xff", "b\x82\xa4type\x02\xa4data\x91\xdb\x7f\xff\xff\xff"} {
+		message := []byte(whole)
+		expect(t, "allocations", testing.AllocsPerRun(10, func() { readHead(message) }), 0)
+	}
+}

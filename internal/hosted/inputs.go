@@ -55,11 +55,11 @@ func (c *Copy) gather(numbers []uint64, batch []byte) (_ *process, _ []byte, del
 			case message.Close:
 				closed, reason = true, string(payload)
 			case message.Text, message.Binary:
-				g.taken += message.Cost(payload)
 				c.game.traffic.count(&g.labels, up, in.Value, 1)
 				note(g.tap, up, in.Value)
 				fallthrough
 			default:
+				g.taken += message.Cost(payload)
 				batch = appendRecord(batch, g.number, in.Value)
 			}
 		})

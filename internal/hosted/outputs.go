@@ -13,7 +13,7 @@ import (
 // vitals is how a process is doing. Times are in microseconds.
 type vitals struct {
 	CPU, Memory, LoopDelay int64
-	HandlesStop            bool
+	Handles                stopSignal
 }
 
 // receive passes one batch of a process on. It waits for no client.
@@ -83,7 +83,7 @@ func (c *Copy) obey(p *process, r record) (err error) {
 	case message.Vitals:
 		var v vitals
 		err = json.Unmarshal(payload, &v)
-		p.handlesStop.Store(v.HandlesStop)
+		p.handles.Store(v.Handles)
 		c.noteVitals(v)
 	default:
 		c.log.Error("the game's process has sent a message of no known kind", zap.Uint8("kind", r.message[0]))

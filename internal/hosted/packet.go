@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"math"
 
-	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/tilewire/tilewire/internal/hosted/message"
 	"github.com/tilewire/tilewire/internal/wire"
@@ -55,27 +55,30 @@ func jsonName(list []byte) []byte {
 	return name
 }
 
-// msgpackName reads a map that has "type" before "data", as that parser writes it. The bytes may end anywhere.
+// msgpackName looks for the keys of a packet in its first bytes. It decodes nothing, since a decoder believes the lengths that a client announces.
 func msgpackName(start []byte) (kind byte, name []byte) {
-	d := msgpack.GetDecoder()
-	defer msgpack.PutDecoder(d)
-	d.Reset(bytes.NewReader(start))
-	fields, err := d.DecodeMapLen()
-	for ; fields > 0 && err == nil; fields-- {
-		switch key, _ := d.DecodeString(); key { // after a fault, Skip meets another
-		case "type":
-			var number uint8
-			number, err = d.DecodeUint8()
-			kind = '0' + number
-		case "data":
-			if n, _ := d.DecodeArrayLen(); n > 0 {
-				text, _ := d.DecodeString() // empty if it is none
-				name = []byte(text)
-			}
-			return kind, name
-		default:
-			err = d.Skip()
-		}
+	_, number, _ := bytes.Cut(start, []byte("\xa4type"))
+	if len(number) == 0 || !msgpcode.IsFixedMap(start[0]) {
+		return 0, nil
 	}
-	return kind, nil
+	kind = '0' + number[0]
+	_, list, _ := bytes.Cut(start, []byte("\xa4data"))
+	switch {
+	case len(list) < 3:
+		return kind, nil
+	case msgpcode.IsFixedArray(list[0]):
+		list = list[1:]
+	case list[0] == msgpcode.Array16:
+		list = list[3:]
+	default:
+		return kind, nil
+	}
+	switch {
+	case len(list) < 2:
+	case msgpcode.IsFixedString(list[0]):
+		name = list[1:min(len(list), 1+int(list[0]&msgpcode.FixedStrMask))]
+	case list[0] == msgpcode.Str8:
+		name = list[2:min(len(list), 2+int(list[1]))]
+	}
+	return kind, name
 }

@@ -1,6 +1,7 @@
 package hosted
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"go.uber.org/zap"
@@ -21,13 +23,17 @@ const (
 	exitWithin  = time.Second     // for a command to follow the game that it ran, and for its last output
 )
 
+// stopSignal is the one that a game has a handler for: SIGTERM, or else SIGINT. It is 0 if it has neither.
+type stopSignal = int32
+
 // hello is what a process says once it listens with Socket.IO.
 type hello struct {
-	PID                 int
-	Path                string // of its HTTP server's socket
-	Secure, HandlesStop bool
-	Unmet               []string // what it asks of the engine in vain
-	Data                []string // the JSON files that it has loaded
+	PID     int
+	Path    string // of its HTTP server's socket
+	Secure  bool
+	Handles stopSignal
+	Unmet   []string // what it asks of the engine in vain
+	Data    []string // the JSON files that it has loaded
 }
 
 // process is one run of the game's command, with all that this starts.
@@ -41,12 +47,12 @@ type process struct {
 	web      *http.Transport
 	reading  sync.WaitGroup
 
-	pipe        net.Conn // set before the first hello
-	hello       atomic.Pointer[hello]
-	hellos      chan hello
-	handlesStop atomic.Bool
-	ended       chan struct{} // the game or the command has
-	fault       error         // why the pipe failed; set before ended is closed
+	pipe    net.Conn // set before the first hello
+	hello   atomic.Pointer[hello]
+	hellos  chan hello
+	handles atomic.Int32  // its stopSignal
+	ended   chan struct{} // the game or the command has
+	fault   error         // why the pipe failed; set before ended is closed
 
 	labels labeller                 // the copy's lock guards it
 	syncs  map[uint32]chan struct{} // and this
@@ -116,7 +122,7 @@ func (p *process) greet(payload []byte) error {
 		return errGarbled
 	}
 	p.hello.Store(&h)
-	p.handlesStop.Store(h.HandlesStop)
+	p.handles.Store(h.Handles)
 	select {
 	case p.hellos <- h:
 	default:
@@ -153,7 +159,7 @@ func (p *process) lack() string {
 	case listened:
 		return "the game listens, but has not loaded socket.io and attached it to its HTTP server"
 	}
-	return "the command has not started a Node program that loads socket.io, attaches it to an HTTP server and listens"
+	return "the command has not started a Node program that loads socket.io, attaches it to an HTTP server and listens, on its main thread"
 }
 
 func (p *process) whyEnded() error {
@@ -172,13 +178,13 @@ func (p *process) whyEnded() error {
 	return errors.New(how)
 }
 
-// terminate sends SIGTERM to the game alone, since a program such as npm would pass on a second.
+// terminate signals the game alone, since a program such as npm would pass on a second signal.
 func (p *process) terminate() {
 	var pid int
 	if h := p.hello.Load(); h != nil {
 		pid = h.PID
 	}
-	p.group.terminate(pid)
+	p.group.signal(pid, cmp.Or(syscall.Signal(p.handles.Load()), syscall.SIGTERM))
 }
 
 // await reports whether the game has ended within some time.

@@ -69,8 +69,7 @@ func (c *Copy) ask(g *guest, payload []byte) {
 
 func (c *Copy) answer(ctx context.Context, request message.Request) (message.Response, error) {
 	c.mu.Lock()
-	p, g := c.process, c.guests[request.Visit.Connection]
-	handshake := g == nil || !g.opened
+	p, handshake := c.process, request.Visit.Handshake
 	c.mu.Unlock()
 	var err error
 	if handshake || p == nil {
@@ -135,7 +134,7 @@ func (p *process) roundTrip(r *http.Request, visit message.Visit) (*http.Respons
 	// Node keeps a client's address on the connection. So each client gets connections of its own, by a host name of its own.
 	client := fnv.New128a()
 	fmt.Fprint(client, visit.Address, " ", visit.Port, visit.Secure)
-	r = r.Clone(r.Context())
+	r = r.Clone(context.WithValue(r.Context(), requestContext{}, r.Context()))
 	r.URL.Scheme, r.URL.Host = "http", fmt.Sprintf("%x", client.Sum(nil))
 	text, _ := json.Marshal(visit) // it holds nothing that can fail
 	r.Header.Set(p.header, string(text))
@@ -145,15 +144,19 @@ func (p *process) roundTrip(r *http.Request, visit message.Visit) (*http.Respons
 	return p.web.RoundTrip(r)
 }
 
+// requestContext is the key of a request's own context. That of its dial outlives it.
+type requestContext struct{}
+
 func (p *process) newTransport() *http.Transport {
 	return &http.Transport{
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+			ctx = ctx.Value(requestContext{}).(context.Context)
 			for {
 				conn, err := new(net.Dialer).DialContext(ctx, "unix", p.hello.Load().Path)
 				if !errors.Is(err, syscall.EAGAIN) { // where TCP would wait for a full backlog
 					return conn, err
 				}
-				time.Sleep(10 * time.Millisecond)
+				time.Sleep(100 * time.Millisecond)
 			}
 		},
 		DisableCompression: true,

@@ -8,7 +8,7 @@ import (
 	"github.com/tilewire/tilewire/internal/inspect"
 )
 
-// maxNames bounds the event names that are counted apart, each way. So names that a client makes up cannot hide the game's own.
+// maxNames bounds the event names that are counted apart, each way. So names that a client makes up cannot hide those that the game sends.
 const maxNames = 256
 
 type direction int

@@ -64,7 +64,7 @@ func (n *Node) makeHostedGame() error {
 	port := fmt.Sprint("PORT=", n.listener.Addr().(*net.TCPAddr).Port) // unless a later one takes its place
 	config := hosted.Config{
 		Command: s.Command, Environment: append([]string{port}, settings.WithoutSettings(os.Environ())...),
-		StartTimeout: s.StartTimeout, StopTimeout: s.StopTimeout, Linger: linger, Patient: s.Watch, Log: n.log,
+		StartTimeout: s.StartTimeout, StopTimeout: s.StopTimeout, Linger: linger, Patient: s.Watch, Sharded: sharding.Sharded(), Log: n.log,
 		Overrides: hosted.Overrides{
 			Prefixed: sharding.Sharded() || n.bus != nil, Origins: sharding.Origins,
 			MessageSize: given(s, "max-message-size", s.MaxMessageSize), JoinTimeout: given(s, "join-timeout", s.JoinTimeout.Milliseconds()),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,8 +18,12 @@ import (
 	"github.com/tilewire/tilewire/internal/storage"
 )
 
+// maxAsked is how many requests of one connection the game may leave unanswered. A client has at most three under way.
+const maxAsked = 16
+
 var (
 	errNoAnswer   = errors.New("the game did not answer")
+	errBusy       = errors.New("the copy hangs, or too much waits for it")
 	errNotServing = errors.New("this node takes no clients")
 )
 
@@ -94,6 +99,10 @@ func (c *conn) join(r *http.Request) (message.Response, error) {
 			break
 		}
 		response, err := c.ask(ctx, r)
+		if errors.Is(err, errBusy) && config.Sharded() && !slices.Contains(booking.Avoid, at.room.Instance) {
+			booking.Avoid = append(booking.Avoid, at.room.Instance)
+			continue
+		}
 		if !errors.Is(err, hosted.ErrMoved) || c.terms.Load() != nil {
 			return response, err
 		}
@@ -127,8 +136,13 @@ func (c *conn) attach(at place) bool {
 // ask has the game answer a request, which loses its body. It gives hosted.ErrMoved if another copy may.
 func (c *conn) ask(ctx context.Context, r *http.Request) (message.Response, error) {
 	request := message.Request{Method: r.Method, URI: r.URL.RequestURI(), Host: r.Host, Header: r.Header, Visit: c.visit}
+	request.Visit.Handshake = c.terms.Load() == nil
 	answer := make(chan message.Response, 1)
 	c.mu.Lock()
+	if len(c.answers) >= maxAsked {
+		c.mu.Unlock()
+		return message.Response{}, errBusy
+	}
 	c.lastRequest++
 	request.ID = c.lastRequest
 	if c.linked {
@@ -137,7 +151,6 @@ func (c *conn) ask(ctx context.Context, r *http.Request) (message.Response, erro
 		close(answer)
 	}
 	c.mu.Unlock()
-	defer c.takeAwaited(request.ID)
 	c.link.Load().Put(message.Encode(message.Ask, request))
 
 	select {
@@ -145,7 +158,9 @@ func (c *conn) ask(ctx context.Context, r *http.Request) (message.Response, erro
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		switch {
-		case !answered && c.dismissal != link.Broken:
+		case !answered && c.dismissal == link.Broken:
+			return response, errBusy
+		case !answered:
 			return response, hosted.ErrMoved
 		case response.Status == 0:
 			return response, errNoAnswer

@@ -32,7 +32,7 @@ func (c *conn) watchBacklog(bytes int) {
 	for age := time.Duration(0); bytes > 0; bytes, age = c.session.Backlog() {
 		if !congested && (bytes >= congestedAt || age >= watchEvery) {
 			congested = true
-			c.put(message.Congested, nil)
+			c.tell(message.Congested)
 		}
 		if now := c.delivered.Load() - int64(bytes); now > left {
 			left, movedAt = now, time.Now()
@@ -43,7 +43,7 @@ func (c *conn) watchBacklog(bytes int) {
 		time.Sleep(watchEvery)
 	}
 	if congested {
-		c.put(message.Drained, nil)
+		c.tell(message.Drained)
 	}
 	c.watched.Store(false)
 }

@@ -22,8 +22,8 @@ type conn struct {
 	session   *engine.Session
 	link      atomic.Pointer[link.Link]
 	held      atomic.Bool  // it is on the front's list for the next flush
-	watched   atomic.Bool  // its backlog is
-	delivered atomic.Int64 // bytes
+	watched   atomic.Bool  // watchBacklog is running
+	delivered atomic.Int64 // the bytes that the game has sent it
 
 	terms atomic.Pointer[message.Terms] // nil until the game has opened a session
 
@@ -111,7 +111,21 @@ func (f *Front) checkShape(text []byte) error {
 
 // Notice implements engine.Supervisor.
 func (c *conn) Notice(what engine.Occurrence) {
-	c.put([...]message.Kind{engine.Pinged: message.Pinged, engine.Ponged: message.Ponged, engine.Upgraded: message.Upgraded}[what], nil)
+	c.tell([...]message.Kind{engine.Pinged: message.Pinged, engine.Ponged: message.Ponged, engine.Upgraded: message.Upgraded}[what])
+}
+
+// tell sends a message with no payload, and does not wait for the window. A client
+// can ping at will, so the game does not hear of heartbeats while that is full.
+func (c *conn) tell(kind message.Kind) {
+	c.mu.Lock()
+	skipped := c.owed >= message.Window && (kind == message.Pinged || kind == message.Ponged)
+	if !skipped {
+		c.owed += message.Cost(nil)
+	}
+	c.mu.Unlock()
+	if !skipped {
+		c.put(kind, nil)
+	}
 }
 
 // Closed implements engine.Handler. The link lasts until the game has heard, and the copy dismisses it.

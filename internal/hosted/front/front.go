@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"net/http"
 	"net/netip"
 	"strings"
@@ -140,7 +141,8 @@ func (f *Front) elsewhere(sid string) http.Handler {
 
 func (f *Front) visit(r *http.Request) message.Visit {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // the listener is TCP
-	return message.Visit{Address: f.config.Edge.Address(r), Port: int(peer.Port()), Secure: r.TLS != nil}
+	local, _ := netip.ParseAddrPort(fmt.Sprint(r.Context().Value(http.LocalAddrContextKey)))
+	return message.Visit{Address: f.config.Edge.Address(r), Port: int(peer.Port()), Secure: r.TLS != nil, Local: local}
 }
 
 // hold notes a connection for the next Flush.

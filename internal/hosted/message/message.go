@@ -13,6 +13,7 @@ package message
 
 import (
 	"net/http"
+	"net/netip"
 
 	"github.com/vmihailenco/msgpack/v5"
 )
@@ -51,17 +52,19 @@ const (
 // Window is the Cost of the messages that one connection may have on their way to a process. One more may start below it.
 const Window = 64 << 10
 
-// Cost is what a Text or a Binary message takes of the Window.
+// Cost is what a message takes of the Window. An Ask or a Close takes nothing.
 func Cost(payload []byte) int { return len(payload) + 64 }
 
 // Visit says whose a request to the game is.
 type Visit struct {
-	Address string `json:"address"`
-	Port    int    `json:"port"`
-	Secure  bool   `json:"secure"`
+	Address string         `json:"address"`
+	Port    int            `json:"port"`
+	Secure  bool           `json:"secure"`
+	Local   netip.AddrPort `json:"local"` // where it has reached tilewire
 
 	// Only of a request to Socket.IO.
 	Connection uint32 `json:"connection,omitempty"`
+	Handshake  bool   `json:"handshake,omitempty"`
 	Prefix     string `json:"prefix,omitempty"` // for the session's id
 	Direct     bool   `json:"direct,omitempty"` // it is for the game's engine, whatever its path
 }

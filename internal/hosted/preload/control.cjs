@@ -1,6 +1,7 @@
 // Tells tilewire that the game is ready and how it is doing, and passes on what tilewire sends.
 "use strict";
 
+const { signals } = require("node:os").constants;
 const { monitorEventLoopDelay } = require("node:perf_hooks");
 const { kick, unmet } = require("./engine.cjs");
 const { lines } = require("./line.cjs");
@@ -15,8 +16,8 @@ let sayHello = () => {};
 /** @param {number} connection */
 const stranger = (connection) => ({ connection, lastRecord: -1 });
 
-/** Whether the game has a plan of its own for stopping. */
-const handlesStop = () => process.listenerCount("SIGTERM") > 0;
+/** The number of the signal on which the game has a plan of its own for stopping, or 0. */
+const handles = () => (process.listenerCount("SIGTERM") ? signals.SIGTERM : process.listenerCount("SIGINT") ? signals.SIGINT : 0);
 
 /**
  * Says where the game's server is. It may be called again, for one that takes its place.
@@ -25,7 +26,7 @@ const handlesStop = () => process.listenerCount("SIGTERM") > 0;
 function announce(path, secure, engines) {
   sayHello = () => {
     const data = Object.keys(require.cache).filter((file) => file.endsWith(".json") && !file.includes("node_modules"));
-    const hello = { pid: process.pid, path, secure, handlesStop: handlesStop(), unmet: [...new Set(engines().flatMap(unmet))], data };
+    const hello = { pid: process.pid, path, secure, handles: handles(), unmet: [...new Set(engines().flatMap(unmet))], data };
     post(stranger(0), Kind.HELLO, JSON.stringify(hello));
   };
   if (state === "open") setImmediate(sayHello);
@@ -53,7 +54,7 @@ function reportVitals() {
     const { user, system } = process.cpuUsage();
     const loopDelay = Math.max(0, Math.round(delay.max / 1000) - DELAY_RESOLUTION_MS * 1000);
     delay.reset();
-    post(stranger(0), Kind.VITALS, JSON.stringify({ cpu: user + system, memory: process.memoryUsage.rss(), loopDelay, handlesStop: handlesStop() }));
+    post(stranger(0), Kind.VITALS, JSON.stringify({ cpu: user + system, memory: process.memoryUsage.rss(), loopDelay, handles: handles() }));
   };
   report();
   setInterval(report, VITALS_EVERY_MS).unref();

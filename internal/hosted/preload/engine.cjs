@@ -3,7 +3,7 @@
 "use strict";
 
 const { Line, OBSERVING } = require("./line.cjs");
-const { settings, visits } = require("./shared.cjs");
+const { settings, visits, warn } = require("./shared.cjs");
 
 /** @typedef {import("./shared.cjs").Foreign} Foreign */
 
@@ -64,18 +64,25 @@ function dropCors(engine) {
   engine.middlewares?.shift();
 }
 
+let strayReported = false;
+
 /**
- * Refuses a handshake that tilewire passed on as any other HTTP, such as one for JSONP. It would get round every limit.
+ * Refuses a request that the engine takes for a handshake and tilewire does not, or the
+ * other way round. Its session would have no connection, or would get round every limit.
  * @param {Foreign} engine
  */
 function refuseStrays(engine) {
   const { verify } = engine;
   engine.verify = function (/** @type {Foreign} */ request, /** @type {boolean} */ upgrade, /** @type {Function} */ done) {
     overrule();
-    const stray = visits.has(request) && !visits.get(request)?.connection && request.method !== "OPTIONS";
+    const visit = request.method === "OPTIONS" ? undefined : visits.get(request);
+    const stray = visit && (!visit.connection || Boolean(visit.handshake) === Boolean(request._query.sid));
     return verify.call(this, request, upgrade, (/** @type {Foreign[]} */ ...verdict) => {
       const allowed = verdict.length === 0 || verdict[1] === true;
-      return stray && allowed ? done(BAD_REQUEST, false) : done(...verdict);
+      if (!stray || !allowed) return done(...verdict);
+      if (!strayReported && !request._query.sid) warn("refused a handshake that is for JSONP, is not on --path, or has no EIO=3 or EIO=4");
+      strayReported = strayReported || !request._query.sid;
+      return done(BAD_REQUEST, false);
     });
   };
 }

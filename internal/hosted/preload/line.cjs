@@ -21,10 +21,13 @@ function endTurn() {
   turnEnding = false;
 }
 
+/** What a client that is not keeping up is said to have waiting. tilewire alone knows the true amount. */
+const CONGESTED_BYTES = 256 << 10;
+
 const nothing = () => {};
 
 class Line extends EventEmitter {
-  /** The pipe's own. */
+  /** The number of the latest record that the pipe has queued for it. */
   lastRecord = -1;
   wroteInTurn = 0;
   congested = false;
@@ -41,6 +44,8 @@ class Line extends EventEmitter {
     this.name = this.real.name;
     this.sid = conn.id;
     this.protocol = this.real.protocol;
+    // From Engine.IO 4. Only engines that have two protocols name the one in use, and only those before 4 have no opts.
+    this.serverPings = conn.protocol ? conn.protocol === 4 : "opts" in conn.server;
     this.supportsBinary = this.real.supportsBinary;
   }
 
@@ -58,6 +63,8 @@ class Line extends EventEmitter {
     conn.on("newListener", noteListener);
     this.observed = [...OBSERVING].some((name) => conn.server.listenerCount(name) > 0);
 
+    conn.request.socket = this.socket?._socket ?? conn.request.socket;
+
     lines.set(this.connection, this);
     post(this, Kind.OPENED, JSON.stringify({ ...terms, open: open.data }));
     for (const { data } of messages) send(this, data);
@@ -65,6 +72,17 @@ class Line extends EventEmitter {
 
   get writable() {
     return this.wroteInTurn !== turn && !this.congested;
+  }
+
+  /** Stands for the WebSocket and its TCP socket, which games reach into to tune, to measure lag, or to hang up. */
+  get socket() {
+    if (this.name !== "websocket") return undefined;
+    const value = () => this.close();
+    const open = this.readyState === "open";
+    const _socket = Object.create(this.real.socket?._socket ?? this.conn.request.socket, {
+      destroy: { value }, end: { value }, destroyed: { get: () => this.readyState !== "open" },
+    });
+    return { _socket, close: value, terminate: value, readyState: open ? 1 : 3, bufferedAmount: this.congested ? CONGESTED_BYTES : 0 };
   }
 
   /** Lets a later request of the session through, which the engine's middleware has seen. @param {Foreign} request */
@@ -84,6 +102,7 @@ class Line extends EventEmitter {
     lines.delete(this.connection);
     post(this, Kind.CLOSE, "");
     done?.();
+    this.emit("close");
   }
 
   /** Acts on a record from tilewire. @param {number} kind @param {string | Buffer} data */
@@ -96,7 +115,7 @@ class Line extends EventEmitter {
       case Kind.CLOSE:
         return conn.onClose(data);
       case Kind.PINGED:
-        if (conn.protocol === 4 || (conn.protocol === undefined && conn.server.opts)) return conn.emit("packetCreate", { type: "ping", options: {} });
+        if (this.serverPings) return conn.emit("packetCreate", { type: "ping", options: {} });
         conn.emit("packet", { type: "ping" });
         conn.emit("packetCreate", { type: "pong", options: {} });
         return conn.emit("heartbeat");

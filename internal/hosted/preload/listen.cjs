@@ -15,7 +15,7 @@ const { inFolder, mark, settings, visits, warn } = require("./shared.cjs");
  * @property {net.Server} [outer] What listens there for it.
  */
 
-/** How long a server may listen without Socket.IO before it is taken for one that has its own port. */
+/** How long a server may listen without Socket.IO before the log says that it is not hosted. */
 const ATTACH_WITHIN_MS = 1000;
 
 const { listen } = net.Server.prototype;
@@ -40,14 +40,15 @@ const isWebServer = (server) => server instanceof net.Server && ("headersTimeout
 function askedAddress([first, second]) {
   const { port = 0, host, path } = typeof first === "object" && first ? first : { port: first ?? 0, host: second };
   if (path || Number.isNaN(Number(port))) return path ?? port;
-  const address = typeof host === "string" && host && Number.isNaN(Number(host)) ? host : hasIPv6() ? "::" : "0.0.0.0";
+  const named = typeof host === "string" && Number.isNaN(Number(host)) && host; // a number there is the backlog
+  const address = named === "localhost" ? "127.0.0.1" : named || (hasIPv6() ? "::" : "0.0.0.0");
   return { address, family: address.includes(":") ? "IPv6" : "IPv4", port: Number(port) };
 }
 
 net.Server.prototype.listen = /** @this {net.Server} @param {Foreign[]} args */ function (...args) {
   if (!isWebServer(this)) return listen.apply(this, /** @type {Foreign} */ (args));
   mark("listened");
-  if (typeof args.at(-1) === "function") this.once("listening", args.pop());
+  if (typeof args[args.length - 1] === "function") this.once("listening", args.pop());
   this.prependOnceListener("listening", () => settle(this));
   const address = askedAddress(args);
   // Any free port is in nobody's way, and its user needs to know the real one.
@@ -76,18 +77,26 @@ function attach(server, engine) {
 function settle(server) {
   if (engines.has(server) && !hosted?.listening) hosted = server;
   if (server === hosted) host(server);
-  if (hosted) for (const other of turned.keys()) expose(other);
-  else setTimeout(expose, ATTACH_WITHIN_MS, server).unref();
+  else expose(server);
 }
 
-/** @param {Foreign} server */
+/**
+ * Opens a server's own port. It may yet get Socket.IO, so the log hears of it only later.
+ * @param {Foreign} server
+ */
 function expose(server) {
   const own = turned.get(server);
-  if (!own || own.outer || server === hosted) return;
-  const name = `a server without the game's Socket.IO listens on ${server.address()?.port ?? server.address()}`;
-  own.outer = relay(server).on("error", (error) => warn(`${name}, and cannot be reached: ${error.message}`));
-  if (settings.first) listen.call(own.outer, .../** @type {[Foreign]} */ (own.asked)).on("listening", () => warn(`${name}, and not through tilewire`));
-  else warn(`${name}, which only the first copy may`);
+  if (!own || own.outer) return;
+  let outcome = settings.first ? "not through tilewire" : "only the first copy may";
+  own.outer = relay(server).on("error", (error) => {
+    outcome = `cannot be reached: ${error.message}. If that port is tilewire's, give --listen the one that Socket.IO asks for`;
+  });
+  if (settings.first) listen.apply(own.outer, /** @type {Foreign} */ (own.asked));
+  setTimeout(() => {
+    if (server === hosted || !server.listening) return;
+    const what = engines.has(server) ? "another Socket.IO server, which is not hosted," : "an HTTP server without Socket.IO";
+    warn(`${what} listens on ${server.address().port ?? server.address()}, and ${outcome}`);
+  }, ATTACH_WITHIN_MS).unref();
 }
 
 /** @param {Foreign} server */
@@ -102,6 +111,8 @@ function host(server) {
   const own = turned.get(server) ?? { path: newPath(), asked: [] };
   own.outer?.close();
   if (!turned.has(server)) listen.call(relay(server), { path: own.path, exclusive: true, backlog: 4096 });
+  // What the game starts from now on is its own affair.
+  process.env.NODE_OPTIONS = process.env.NODE_OPTIONS?.replace(/--require "[^"]*tilewire-\d+\/index\.cjs" /, "") ?? "";
   const secure = "setSecureContext" in server;
   if (!prepared.has(server)) {
     prepared.add(server);
@@ -124,16 +135,26 @@ function identifyVisitors(server, secure) {
   server.emit = function (/** @type {string} */ name, /** @type {Foreign[]} */ ...args) {
     const [request] = args;
     const visit = request?.headers?.[settings.header] && takeVisit(request);
-    if (visit) {
-      // tilewire never sends two clients' requests over one connection.
-      const address = dualStack && net.isIPv4(visit.address) ? `::ffff:${visit.address}` : visit.address;
-      const facts = { remoteAddress: address, remotePort: visit.port, remoteFamily: net.isIPv4(address) ? "IPv4" : "IPv6", encrypted: secure || visit.secure || undefined };
-      for (const [key, value] of Object.entries(facts)) Object.defineProperty(request.socket, key, { value, configurable: true, writable: true });
-    }
+    if (visit) describeClient(request.socket, visit, dualStack, secure);
     if (!visit?.direct) return emit.call(this, name, ...args);
     engines.get(server)?.[0][name === "upgrade" ? "handleUpgrade" : "handleRequest"](...args);
     return true;
   };
+}
+
+/**
+ * Makes a private connection look like the client's. tilewire never sends two clients' requests over one.
+ * @param {net.Socket} socket @param {import("./shared.cjs").Visit} visit @param {boolean} dualStack @param {boolean} secure
+ */
+function describeClient(socket, visit, dualStack, secure) {
+  const asNodeWould = (/** @type {string} */ address) => (dualStack && net.isIPv4(address) ? `::ffff:${address}` : address);
+  const [, localAddress = "", localPort] = visit.local.match(/^\[?(.*?)\]?:(\d+)$/) ?? [];
+  const remoteAddress = asNodeWould(visit.address);
+  const facts = {
+    remoteAddress, remotePort: visit.port, remoteFamily: net.isIPv4(remoteAddress) ? "IPv4" : "IPv6",
+    localAddress: asNodeWould(localAddress), localPort: Number(localPort), encrypted: secure || visit.secure || undefined,
+  };
+  for (const [key, value] of Object.entries(facts)) Object.defineProperty(socket, key, { value, configurable: true, writable: true });
 }
 
 /**
@@ -142,6 +163,7 @@ function identifyVisitors(server, secure) {
  */
 function takeVisit(request) {
   const visit = JSON.parse(String(request.headers[settings.header]));
+  delete request.headersDistinct?.[settings.header]; // now, since Node makes it from the raw headers that it has counted
   visits.set(request, visit);
   delete request.headers[settings.header];
   request.rawHeaders.splice(request.rawHeaders.findIndex((name) => name.toLowerCase() === settings.header), 2);

@@ -130,17 +130,17 @@ function open(opened, handle) {
   function read(count) {
     filled += count;
     let start = 0;
-    let size = 0;
-    while (filled - start >= WORD && filled - start >= (size = 2 * WORD + buffer.readUInt32LE(start))) {
-      const kind = buffer[start + 2 * WORD];
-      const data = kind === Kind.BINARY ? Buffer.from(buffer.subarray(start + UP_HEAD, start + size)) : buffer.toString("utf8", start + UP_HEAD, start + size);
-      setImmediate(handle, buffer.readUInt32LE(start + WORD), kind, data);
-      start += size;
-      size = 0;
+    const sizeOfNext = () => (filled - start < WORD ? WORD : 2 * WORD + buffer.readUInt32LE(start));
+    for (let size = sizeOfNext(); start + size <= filled; size = sizeOfNext()) {
+      const [kind, from, to] = [buffer[start + 2 * WORD], start + UP_HEAD, start + size];
+      setImmediate(handle, buffer.readUInt32LE(start + WORD), kind, kind === Kind.BINARY ? Buffer.from(buffer.subarray(from, to)) : buffer.toString("utf8", from, to));
+      start = to;
     }
-    const next = size <= usual.length ? usual : size === buffer.length ? buffer : Buffer.allocUnsafeSlow(size);
-    if (start < filled && (start > 0 || next !== buffer)) buffer.copy(next, 0, start, filled);
-    filled -= start;
+    // The start of the next record moves to the front of a buffer that can hold all of it.
+    const size = sizeOfNext();
+    if (start === 0 && size <= buffer.length) return true;
+    const next = size <= usual.length ? usual : Buffer.allocUnsafeSlow(size);
+    filled = buffer.copy(next, 0, start, filled);
     buffer = next;
     return true;
   }

@@ -19,7 +19,9 @@ const { join } = require("node:path");
  * @property {string} address
  * @property {number} port
  * @property {boolean} secure
+ * @property {string} local Where it has reached tilewire, as address and port.
  * @property {number} [connection] Only of a request to Socket.IO.
+ * @property {boolean} [handshake]
  * @property {string} [prefix] For its session's id.
  * @property {boolean} [direct] It is for the engine, whatever its path.
  */

@@ -38,7 +38,7 @@ func (s *store) Book(ctx context.Context, b storage.Booking) (storage.RoomID, st
 	taker, id := s.bestNode(b.Name), groupID{b.Name, b.Group}
 	earlier, repeated := s.takeTicket(b.Ticket) // so that it does not stand in its own way
 	r := earlier.room
-	if !repeated || earlier.group != id || r.owner.Node == "" && taker == nil {
+	if !repeated || earlier.group != id || r.owner.Node == "" && taker == nil || r.owner.Node != "" && slices.Contains(b.Avoid, r.id.Instance) {
 		var err error
 		if r, err = s.place(b, taker != nil); err != nil {
 			if repeated {
@@ -87,7 +87,7 @@ func (db *DB) place(b storage.Booking, mayOpen bool) (*room, error) {
 func (db *DB) openRoom(b storage.Booking, size int) *room {
 	var open []*room
 	for id, r := range db.rooms {
-		if n := db.nodes[r.owner.Node]; id.Name == b.Name && n != nil && !n.Draining && r.hasSpace(size) {
+		if n := db.nodes[r.owner.Node]; id.Name == b.Name && n != nil && !n.Draining && r.hasSpace(size) && !slices.Contains(b.Avoid, id.Instance) {
 			open = append(open, r)
 		}
 	}

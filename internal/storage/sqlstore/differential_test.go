@@ -122,7 +122,7 @@ func (c *caller) host() string {
 	case n < 50:
 		return c.call()
 	}
-	b := storage.Booking{Ticket: ticket(), Name: name, Group: c.pick("", "", "", "red", "green", "blue"), RoomSize: c.IntN(4)}
+	b := storage.Booking{Ticket: ticket(), Name: name, Group: c.pick("", "", "", "red", "green", "blue"), RoomSize: c.IntN(4), Avoid: []int{c.IntN(9), c.IntN(9)}}
 	room, owner, err := s.Book(c.ctx, b)
 	return c.describe("Book", err, b, room, owner)
 }

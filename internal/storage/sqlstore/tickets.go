@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tilewire/tilewire/internal/storage"
 )
@@ -13,25 +14,26 @@ import (
 const groupRoom = `(SELECT instance FROM tickets WHERE group_name = $3 AND group_name <> '' AND map = $1 AND id <> $2 LIMIT 1)`
 
 // ticketRoom is a table of at most one row: the instance of the map $1 for the ticket $2 of the group $3, in rooms of $4.
+// $6 has the instances to avoid, each between commas.
 // It ranks each room that has an owner or tickets, and the one after each, among which is the lowest that is free.
 // The choices are in the order that storage.Tickets gives. Unless they are MATERIALIZED, PostgreSQL plans and runs the CASE twice.
 const ticketRoom = `(
 	WITH earlier AS (SELECT instance, group_name FROM tickets WHERE id = $2 AND map = $1),
 	booked AS (SELECT instance, count(*) AS tickets FROM tickets WHERE map = $1 GROUP BY instance),
-	owned AS (SELECT instance, draining, reachable FROM rooms JOIN nodes ON id = node WHERE map = $1),
+	owned AS (SELECT instance, draining, reachable, $6 LIKE '%,' || instance || ',%' AS avoided FROM rooms JOIN nodes ON id = node WHERE map = $1),
 	used AS (SELECT instance FROM booked UNION SELECT instance FROM owned),
 	candidates AS (
-		SELECT instance, owned.instance IS NULL AS is_new, draining, reachable,
+		SELECT instance, owned.instance IS NULL AS is_new, draining, reachable, avoided,
 			COALESCE(tickets, 0) - CASE WHEN instance = (SELECT instance FROM earlier) THEN 1 ELSE 0 END AS others
 		FROM (SELECT instance FROM used UNION SELECT instance + 1 FROM used UNION SELECT 1) AS instances
 			LEFT JOIN booked USING (instance) LEFT JOIN owned USING (instance)),
 	ranked AS MATERIALIZED (
 		SELECT *, CASE
 			WHEN is_new AND NOT EXISTS (SELECT 1 FROM ` + takers + `) THEN NULL
-			WHEN instance = (SELECT instance FROM earlier WHERE group_name = $3) THEN 1
+			WHEN instance = (SELECT instance FROM earlier WHERE group_name = $3) AND avoided IS NOT TRUE THEN 1
 			WHEN others >= $4 THEN NULL
 			WHEN ` + groupRoom + ` IS NOT NULL THEN CASE WHEN instance = ` + groupRoom + ` THEN 2 END
-			WHEN draining THEN NULL
+			WHEN draining OR avoided THEN NULL
 			WHEN $3 = '' OR others = 0 THEN CASE WHEN is_new THEN 4 ELSE 3 END
 			WHEN NOT is_new THEN 5
 		END AS choice FROM candidates)
@@ -55,7 +57,7 @@ func (s *Store) Book(ctx context.Context, b storage.Booking) (storage.RoomID, st
 		t.one(&booked, `INSERT INTO tickets (map, id, group_name, node, instance)
 			SELECT $1, $2, $3, nodes.id, instance FROM nodes, `+ticketRoom+` WHERE nodes.id = $5
 			ON CONFLICT (id) DO UPDATE SET map = $1, group_name = $3, node = $5, instance = excluded.instance RETURNING 1`,
-			with(b.Name, b.Ticket, b.Group, size, s.node))
+			with(b.Name, b.Ticket, b.Group, size, s.node, ","+strings.Trim(toJSON(b.Avoid), "[]")+","))
 		const held = `SELECT instance FROM tickets WHERE map = $1 AND id = $2 AND group_name = $3 AND node = $4`
 		args := with(b.Name, b.Ticket, b.Group, s.node)
 		assign(t, held, args...)

@@ -10,7 +10,7 @@ const web = createServer((request, response) => {
   if (!request.url.startsWith("/who")) return response.writeHead(404).end();
   response.setHeader("Content-Type", "application/json");
   const { remoteAddress: address } = request.socket;
-  response.end(JSON.stringify({ pid: process.pid, address, headers: Object.keys(request.headers), players: io.engine.clientsCount }));
+  response.end(JSON.stringify({ pid: process.pid, address, headers: Object.keys(request.headersDistinct), players: io.engine.clientsCount }));
 });
 const io = new Server(web, { destroyUpgrade: false, ...JSON.parse(process.env.OPTIONS ?? "{}") });
 const other = new WebSocketServer({ noServer: true });
@@ -41,12 +41,17 @@ io.on("connection", (socket) => {
     (volatile ? io.volatile : io).to(id).emit("bulk", "x".repeat(bytes));
     reply(io.sockets.sockets.has(id));
   });
+  socket.on("hang up", (how) => {
+    const { transport } = socket.conn;
+    console.log(`buffered: ${transport.socket._socket.setNoDelay(true) && transport.socket.bufferedAmount}`);
+    ({ transport: () => transport.close(), webSocket: () => transport.socket.terminate(), tcp: () => socket.request.connection.destroy() })[how]();
+  });
   socket.on("disconnect", (reason) => console.log(`left: ${reason}`));
 });
 
 if (process.env.ON_SIGTERM) {
-  process.on("SIGTERM", () => {
-    console.log(`SIGTERM with ${io.engine.clientsCount} clients`);
+  process.on(process.env.SIGNAL ?? "SIGTERM", (signal) => {
+    console.log(`${signal} with ${io.engine.clientsCount} clients`);
     io.emit("goodbye");
     if (process.env.ON_SIGTERM === "exit") process.exit(0);
   });
