@@ -2,7 +2,7 @@
 // Builds a compose file's images on stand-in bases, and runs its services in namespaces until Ctrl-C.
 // docs/deploying.md says what that shows, and what it does not.
 import { parseArgs } from "node:util";
-import { becomeRoot } from "./rehearsal/programs.mjs";
+import { ENDING_SIGNALS, becomeRoot } from "./rehearsal/programs.mjs";
 import { Project } from "./rehearsal/project.mjs";
 
 const USAGE = "usage: scripts/rehearse.mjs [--build-arg NAME=VALUE]... FOLDER [SERVICE]...";
@@ -11,9 +11,9 @@ async function rehearse() {
   const { values, positionals: [folder, ...services] } = parseArgs({ allowPositionals: true, options: { "build-arg": { type: "string", multiple: true } } });
   if (!folder) throw new Error(USAGE);
   const buildArgs = Object.fromEntries((values["build-arg"] ?? []).map((pair) => pair.split(/=(.*)/s)));
-  becomeRoot();
+  await becomeRoot();
 
-  const interrupted = new Promise((resolve) => ["SIGINT", "SIGTERM", "SIGHUP"].forEach((signal) => process.on(signal, resolve)));
+  const interrupted = new Promise((resolve) => ENDING_SIGNALS.forEach((signal) => process.on(signal, resolve)));
   const project = new Project();
   try {
     await project.up(folder, { services, buildArgs, log: console.log });

@@ -3,7 +3,7 @@
 //     node --test test/deploy-variants.mjs
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, readdirSync } from "node:fs";
+import { chmodSync, copyFileSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { io } from "socket.io-client";
@@ -45,6 +45,15 @@ test("a game folder's cluster, with a release's binary on Alpine", async (t) => 
   await playMeadow(t, project.urls[0]);
 });
 
+test("the dashboard is reached as the manual says", async (t) => {
+  const game = deploy(newGame({ ".env": "TILEWIRE_ADMIN=:3001\nTILEWIRE_ADMIN_TOKEN=a-token-for-this-test\n" }));
+  const compose = join(game, "docker-compose.yml");
+  writeFileSync(compose, readFileSync(compose, "utf8").replace(":3000\n", "$&      - 127.0.0.1:0:3001\n"));
+  const { urls: [, admin] } = await rehearse(t, game);
+  assert.equal((await fetch(`${admin}/metrics`)).status, 401);
+  assert.equal((await fetch(`${admin}/metrics`, { headers: { authorization: "Bearer a-token-for-this-test" } })).status, 200);
+});
+
 test("a binary for another system is refused", () => {
   const hollow = folder({ "go.mod": "module github.com/tilewire/tilewire", "cmd/tilewire/main.go": "package main\nfunc main() {}" });
   assert.match(run("deploy", newGame({}), "--binary", release("darwin", hollow)).stderr, /is for darwin\/\w+, and an image needs Linux/);
@@ -68,9 +77,10 @@ test("a Go module's cluster, as it is written", async (t) => {
   await until(() => player.self.speed === 2); // in the mud
 });
 
-test("a Go program on package server alone", async (t) => {
+test("a Go program on package server alone, with a vendor folder", async (t) => {
   const game = newGame(PRIVATE, "--go", "--source", ROOT);
   copyFileSync(join(ROOT, "examples/star-collector/main.go"), join(game, "main.go"));
+  execFileSync("go", ["mod", "vendor"], { cwd: game });
   const url = await up(t, deploy(game, "--", "-listen=:3000", "-client=."));
   assert.match(await (await fetch(url)).text(), /<canvas/);
   let scores;

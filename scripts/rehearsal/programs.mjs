@@ -1,9 +1,13 @@
 // Runs this machine's programs.
-import { execFile, spawnSync } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
 const DEBIAN_POSTGRES = "/usr/lib/postgresql";
+
+/** @type {NodeJS.Signals[]} */
+export const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 /** Returns a program's path. @param {string} name */
 export function tool(name) {
@@ -30,10 +34,16 @@ export function run([program, ...args], options = {}) {
 }
 
 /** For any user but root, it runs this process again as the root of a user namespace, and exits with that. */
-export function becomeRoot() {
+export async function becomeRoot() {
   if (process.platform !== "linux") throw new Error("namespaces need Linux");
+  // buildah would not wait for this process after a signal. So it gets none, and the end of its input stands for one.
+  if (process.env.REHEARSAL_UNSHARED) process.stdin.on("end", () => process.kill(process.pid)).resume().unref();
+  delete process.env.REHEARSAL_UNSHARED;
   if (process.getuid?.() === 0) return;
-  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {}); // a terminal signals the other too, which cleans up
-  const { status } = spawnSync(tool("buildah"), ["unshare", "--", process.execPath, ...process.execArgv, ...process.argv.slice(1)], { stdio: "inherit" });
-  process.exit(status ?? 1);
+  const child = spawn(tool("buildah"), ["unshare", "--", process.execPath, ...process.execArgv, ...process.argv.slice(1)], {
+    stdio: ["pipe", "inherit", "inherit"], detached: true, env: { ...process.env, REHEARSAL_UNSHARED: "1" },
+  });
+  for (const signal of ENDING_SIGNALS) process.on(signal, () => child.stdin.end());
+  const [code] = await once(child, "exit");
+  process.exit(code ?? 1);
 }

@@ -10,7 +10,7 @@ import { StockPlayer } from "./stock.mjs";
 import { ROOT, folder, run } from "./tilewire.mjs";
 import { until } from "./wait.mjs";
 
-becomeRoot();
+await becomeRoot();
 
 /** Build arguments with which an image compiles Go as the other tests do, and so finds most of it in their cache. */
 export const WARM_BUILD = {
