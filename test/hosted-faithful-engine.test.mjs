@@ -312,6 +312,13 @@ function endings(scenario, { major }) {
     return statuses[0];
   });
 
+  scenario("the game closes a socket's transport", async (visit) => {
+    const socket = await visit.join();
+    socket.emit("end", "transport");
+    assert.equal((await socket.next("(disconnect)"))[0], "transport close");
+    await visit.noted("disconnect");
+  });
+
   scenario("ping timeout: a silent client, on either transport", async (visit) => {
     await visit.barePolling("/impatient");
     await (await visit.webSocket(visit.address("/impatient", { transport: "websocket" }))).closed;
@@ -362,11 +369,16 @@ function endings(scenario, { major }) {
 
   if (major < 4) return;
 
-  scenario("forced server close: a client enters a namespace twice", async (visit) => {
+  scenario("forced close: a WebSocket enters a namespace twice", async (visit) => {
     const socket = await visit.bareWebSocket();
     socket.send("40");
     await socket.closed;
-    assert.match(await reason(visit), /^forced (server )?close$/);
-    return reason(visit);
+    assert.equal(await reason(visit), "forced close");
+  });
+
+  scenario("forced server close: a client does so between two polls", async (visit) => {
+    await (await (await visit.barePolling()).enter()).post("40");
+    // socket.io's own reason wins only if the transport is slow to close, and a hosted one never is.
+    assert.equal(await reason(visit), visit.game.side === "plain" ? "forced server close" : "forced close");
   });
 }
