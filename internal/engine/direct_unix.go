@@ -31,8 +31,9 @@ func (d descriptor) tryWrite(data []byte) int {
 }
 
 func rawConn(conn net.Conn) (raw syscall.RawConn) {
-	if tcp, ok := conn.(*net.TCPConn); ok {
-		raw, _ = tcp.SyscallConn() // nil on failure
+	switch conn.(type) {
+	case *net.TCPConn, *net.UnixConn: // and no wrapper of one, which may change the bytes
+		raw, _ = conn.(syscall.Conn).SyscallConn() // nil on failure
 	}
 	return raw
 }
@@ -71,4 +72,23 @@ func (r *directReader) Read(into []byte) (int, error) {
 		return 0, io.EOF
 	}
 	return r.n, nil
+}
+
+// Direct returns a Unix socket that is read and written as a session's connection is, with send and receive.
+func Direct(conn *net.UnixConn) net.Conn { return directConn{conn, readerOf(conn), rawConn(conn)} }
+
+type directConn struct {
+	net.Conn
+	reader io.Reader
+	raw    syscall.RawConn
+}
+
+func (c directConn) Read(into []byte) (int, error) { return c.reader.Read(into) }
+
+func (c directConn) Write(data []byte) (n int, err error) {
+	if err = c.raw.Control(func(fd uintptr) { n = descriptor(fd).tryWrite(data) }); err != nil || n == len(data) {
+		return n, err
+	}
+	rest, err := c.Conn.Write(data[n:])
+	return n + rest, err
 }

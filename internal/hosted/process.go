@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/engine"
 )
 
 const (
@@ -94,10 +96,11 @@ func (p *process) serve(receive func(*process, []byte) error) {
 		<-p.group.exited
 		_ = p.listener.Close() // close does too
 	}()
-	var err error
-	if p.pipe, err = p.listener.Accept(); err != nil {
+	conn, err := p.listener.Accept()
+	if err != nil {
 		return
 	}
+	p.pipe = engine.Direct(conn.(*net.UnixConn))
 	defer p.pipe.Close()
 	go p.refuseOthers()
 	go func() {

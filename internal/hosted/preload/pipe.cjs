@@ -132,8 +132,11 @@ function open(opened, handle) {
     let start = 0;
     const sizeOfNext = () => (filled - start < WORD ? WORD : 2 * WORD + buffer.readUInt32LE(start));
     for (let size = sizeOfNext(); start + size <= filled; size = sizeOfNext()) {
-      const [kind, from, to] = [buffer[start + 2 * WORD], start + UP_HEAD, start + size];
-      setImmediate(handle, buffer.readUInt32LE(start + WORD), kind, kind === Kind.BINARY ? Buffer.from(buffer.subarray(from, to)) : buffer.toString("utf8", from, to));
+      const kind = buffer[start + 2 * WORD];
+      const from = start + UP_HEAD;
+      const to = start + size;
+      const data = kind === Kind.BINARY ? Buffer.from(buffer.subarray(from, to)) : buffer.toString("utf8", from, to);
+      setImmediate(handle, buffer.readUInt32LE(start + WORD), kind, data);
       start = to;
     }
     // The start of the next record moves to the front of a buffer that can hold all of it.
