@@ -3,10 +3,20 @@ package hosted
 import (
 	"context"
 	"encoding/binary"
+	"slices"
+	"time"
 
 	"github.com/tilewire/tilewire/internal/engine"
 	"github.com/tilewire/tilewire/internal/hosted/message"
 	"github.com/tilewire/tilewire/internal/link"
+)
+
+// Waking Node costs more than most handlers do. So a copy with many connections leaves a pause
+// between its writes, in which their messages gather. A client that sends alone never waits for it.
+const (
+	pausePerGuest = 8 * time.Microsecond
+	shortestPause = time.Millisecond // a sleep takes no less
+	longestPause  = 8 * time.Millisecond
 )
 
 // pump writes what guests send to the process. While that does not read, the pump waits and
@@ -14,6 +24,8 @@ import (
 func (c *Copy) pump(ctx context.Context) {
 	var batch []byte
 	var numbers []uint64
+	var pauseEnds time.Time
+	var lastSender uint64
 	for {
 		select {
 		case <-c.news.Ready:
@@ -21,6 +33,13 @@ func (c *Copy) pump(ctx context.Context) {
 			return
 		}
 		numbers = c.news.Take(numbers)
+		if left := time.Until(pauseEnds); left >= shortestPause && slices.ContainsFunc(numbers, func(n uint64) bool { return n != lastSender }) {
+			time.Sleep(left)
+			numbers = append(numbers, c.news.Take(nil)...)
+		}
+		if len(numbers) > 0 {
+			lastSender = numbers[len(numbers)-1]
+		}
 		var p *process
 		var delivered bool
 		if p, batch, delivered = c.gather(numbers, batch[:0]); delivered {
@@ -28,11 +47,18 @@ func (c *Copy) pump(ctx context.Context) {
 		}
 		if p != nil && len(batch) > 0 {
 			_, _ = p.pipe.Write(batch) // its reader sees a failure
+			pauseEnds = time.Now().Add(c.pause())
 		}
 		if cap(batch) > keptBuffer {
 			batch = nil
 		}
 	}
+}
+
+func (c *Copy) pause() time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return min(time.Duration(len(c.guests))*pausePerGuest, longestPause)
 }
 
 // gather appends the records for the process, and reports whether any guest was sent a frame.
