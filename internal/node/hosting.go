@@ -92,7 +92,7 @@ func (n *Node) openCopies() error {
 		Host: n.hosted, Resident: hosted.First, Delivered: func() { clients.Flush() },
 		Front: func(nodes hub.Nodes) hub.Front {
 			clients = front.New(front.Config{
-				Settings: n.frontSettings(), Game: n.hosted, Cluster: nodes, Alone: n.bus == nil, Store: n.store, Retrier: n.retrier, Edge: border, Log: n.log,
+				Settings: n.frontSettings(), Game: n.hosted, Cluster: nodes, Alone: n.bus == nil, Store: n.store, Retrier: n.retrier, Edge: border,
 			})
 			return clients
 		},

@@ -172,7 +172,7 @@ func TestOnlyAReplacedMapOutdatesItsRooms(t *testing.T) {
 	cave := field("cave", 4)
 	cave.Objects = nil
 	s.game.SetMaps(map[string]*world.Map{"cave": cave})
-	expect(t, "offers", fmt.Sprint(s.game.Offers()), "[{cave false} {yard true}]")
+	expect(t, "offers", fmt.Sprint(s.game.Offers()), "[{cave false 0} {yard true 0}]")
 	expect(t, "outdated by another map", s.Outdated(), false)
 	s.game.SetMaps(map[string]*world.Map{"yard": field("yard", 4)})
 	expect(t, "outdated by its own", s.Outdated(), true)
@@ -187,5 +187,5 @@ func TestDrawGivesWallsOnlyIfAsked(t *testing.T) {
 	var with, without inspect.Picture
 	s.Draw(&with, true)
 	s.Draw(&without, false)
-	expect(t, "the picture", fmt.Sprintf("%d %v %v %v", with.Width, with.Blocked, without.Blocked, with.Entities), "4 [0 2] [] [{1 monster 2 1  0 false} {2 player 1 1  7 false}]")
+	expect(t, "the picture", fmt.Sprintf("%d %v %v %v", with.Width, with.Blocked, without.Blocked, with.Entities), "4 [0 2] [] [{1 monster 2 1   0 false} {2 player 1 1   7 false}]")
 }

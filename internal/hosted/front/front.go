@@ -14,8 +14,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/tilewire/tilewire/internal/edge"
 	"github.com/tilewire/tilewire/internal/engine"
 	"github.com/tilewire/tilewire/internal/hosted"
@@ -54,7 +52,6 @@ type Config struct {
 	Store   storage.Store
 	Retrier *storage.Retrier
 	Edge    *edge.Edge
-	Log     *zap.Logger
 }
 
 // Cluster is the nodes that run copies, this one among them.

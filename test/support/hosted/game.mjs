@@ -12,7 +12,7 @@ const web = createServer((request, response) => {
   const { remoteAddress: address } = request.socket;
   response.end(JSON.stringify({ pid: process.pid, address, headers: Object.keys(request.headersDistinct), players: io.engine.clientsCount }));
 });
-const io = new Server(web, { destroyUpgrade: false, ...JSON.parse(process.env.OPTIONS ?? "{}") });
+const io = new Server(web, { destroyUpgrade: false, pingInterval: 600_000, ...JSON.parse(process.env.OPTIONS ?? "{}") });
 const other = new WebSocketServer({ noServer: true });
 web.on("upgrade", (request, socket, head) => {
   if (request.url === "/other") other.handleUpgrade(request, socket, head, (ws) => ws.on("message", (text) => ws.send(`${text} from ${process.pid}`)));
