@@ -81,6 +81,8 @@ type Member struct {
 	beacons  beacons
 	stalls   stalls
 	standing Standing // as last logged
+
+	sawEviction bool // another node has left the roster without draining
 }
 
 // Join enters a node in the database. Run must follow.
@@ -200,6 +202,10 @@ func (m *Member) setRoster(roster storage.Roster) {
 	m.stalls.note(m.roster.LastLogin)
 	if !slices.EqualFunc(m.roster.Nodes, roster.Nodes, func(a, b storage.Node) bool { return a.ID == b.ID }) {
 		m.announceChange()
+	}
+	for _, was := range m.roster.Nodes {
+		isListed := slices.ContainsFunc(roster.Nodes, func(node storage.Node) bool { return node.ID == was.ID })
+		m.sawEviction = m.sawEviction || !isListed && !was.Draining
 	}
 	m.roster = roster
 }

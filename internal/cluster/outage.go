@@ -42,8 +42,9 @@ func (m *Member) compareOutage(ctx context.Context) {
 			return
 		}
 	}
-	// A node that hears from nobody at all must take it that it is the one cut off.
-	if connected || answered || len(silent) == 0 {
+	// A node that hears from nobody at all must take it that it is the one cut off. That holds for the
+	// last one listed too, if another was evicted: that one may be alive, and have joined again.
+	if connected || answered || len(silent) == 0 && !m.sawEviction {
 		m.lease.vouch(began)
 	}
 }

@@ -203,3 +203,23 @@ func TestARolloutEndsWithEveryRoomOnTheNewVersion(t *testing.T) {
 		}
 	})
 }
+
+func TestANodeThatHasEvictedAllOthersStopsItsRoomsWhenItLosesItsNetwork(t *testing.T) {
+	scenario(t, func(sc *scene) {
+		var thaws []func()
+		for _, m := range sc.machines {
+			if m != sc.victim.machine {
+				thaws = append(thaws, freeze.begin(m, sc.dice))
+			}
+		}
+		time.Sleep(6 * time.Second)
+		defer sc.strike(isolation.begin)()
+		for _, thaw := range thaws {
+			thaw()
+		}
+		time.Sleep(12 * time.Second)
+		if !sc.victim.health().CutOff {
+			t.Error("it does not count as cut off")
+		}
+	})
+}
