@@ -25,13 +25,15 @@ linters:
             - { pkg: modernc.org/sqlite, desc: only sqlstore speaks SQL }
         server:
           list-mode: lax
-          files: ["**/server/**", "**/internal/engine/**", "**/internal/edge/**", "**/internal/wire/**", "!**/examples/**"]
+          files: ["**/server/**", "**/internal/engine/**", "**/internal/edge/**", "**/internal/values/**", "**/internal/wire/**", "!**/examples/**"]
           allow:
             - github.com/tilewire/tilewire/server
             - github.com/tilewire/tilewire/internal/broker
             - github.com/tilewire/tilewire/internal/edge
             - github.com/tilewire/tilewire/internal/engine
+            - github.com/tilewire/tilewire/internal/rawsocket
             - github.com/tilewire/tilewire/internal/stall
+            - github.com/tilewire/tilewire/internal/values
             - github.com/tilewire/tilewire/internal/wire
           deny:
             - { pkg: github.com/tilewire/tilewire, desc: server knows nothing of games }

@@ -11,8 +11,8 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/tilewire/tilewire/internal/values"
 	"github.com/tilewire/tilewire/internal/wire"
-	"github.com/tilewire/tilewire/server/internal/values"
 )
 
 // An Ack answers a client's event. It may be called later and from any

@@ -8,9 +8,9 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/tilewire/tilewire/internal/values"
 	"github.com/tilewire/tilewire/internal/wire"
 	"github.com/tilewire/tilewire/server/internal/relay"
-	"github.com/tilewire/tilewire/server/internal/values"
 )
 
 // An Audience selects sockets of one namespace to emit to. It is a value: its

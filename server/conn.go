@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/tilewire/tilewire/internal/engine"
+	"github.com/tilewire/tilewire/internal/values"
 	"github.com/tilewire/tilewire/internal/wire"
-	"github.com/tilewire/tilewire/server/internal/values"
 )
 
 // A conn reads the Socket.IO packets of one session, and hands each to the

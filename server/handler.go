@@ -10,8 +10,8 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/tilewire/tilewire/internal/edge"
+	"github.com/tilewire/tilewire/internal/values"
 	"github.com/tilewire/tilewire/internal/wire"
-	"github.com/tilewire/tilewire/server/internal/values"
 )
 
 // A handler listens to one event, either on the loop or raw on the reader.
@@ -89,6 +89,9 @@ func (s *Socket) listeners() ([]handler, []func(string, []json.RawMessage, Ack))
 
 // receiveEvent runs on the reader.
 func (s *Socket) receiveEvent(p wire.Packet, attachments [][]byte) {
+	if s.intercept != nil && s.intercept(p.Data, attachments, p.ID) {
+		return
+	}
 	name, args := wire.CutEvent(p.Data)
 	handlers, _ := s.listeners()
 	taken := false

@@ -59,6 +59,7 @@ type Socket struct {
 	ready      chan struct{} // closed when the connection handlers have returned
 	loop       atomic.Pointer[Loop]
 	inbox      inbox
+	intercept  func(list []byte, attachments [][]byte, id int) bool // set before ready is closed, if at all
 
 	admitted bool // guarded by conn.mu
 

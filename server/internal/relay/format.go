@@ -9,8 +9,8 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
+	"github.com/tilewire/tilewire/internal/values"
 	"github.com/tilewire/tilewire/internal/wire"
-	"github.com/tilewire/tilewire/server/internal/values"
 )
 
 const (
