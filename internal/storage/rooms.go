@@ -12,6 +12,9 @@ type Opening struct {
 	Epoch int64
 }
 
+// MaxDue is the most named rooms in one reading of the directory.
+const MaxDue = 500
+
 // Listing is a room in the directory.
 type Listing struct {
 	Opening        // the latest
@@ -22,7 +25,7 @@ type Listing struct {
 // State is what is stored of a room. The store looks into none of its bytes but
 // a Place, so a damaged row comes back as it is, and the room's type names the fault.
 type State struct {
-	Checkpoint []byte      // text; nil for a room that has stored none
+	Checkpoint []byte      // text; nil or empty for a room that has stored none
 	Characters []Character // those with a lasting seat, by id
 	Ground     []GroundItem
 	Marks      []Mark
@@ -36,6 +39,9 @@ type Save struct {
 	Taken      []int        // the ids of ground items to remove
 	Ground     []GroundItem // each replaces any with its id
 	Marks      []Mark       // each replaces any with its Object and Index
+	Sent       []Letter
+	Read       []int64 // the ids of letters to this room, which it has taken
+	Named      *NamedSave
 }
 
 // Character is what lasts of a player.

@@ -23,6 +23,7 @@ type Store interface {
 	Nodes
 	Seats
 	Tickets
+	Named
 	Rooms
 }
 
@@ -33,12 +34,19 @@ const NodeIDLength = 8
 func NewNodeID() string { return strings.ToLower(rand.Text()[:NodeIDLength]) }
 
 // RoomID names a room. Rooms with the same Name are instances of one thing, such as a map.
+// A named room has a Key in place of an Instance, and neither "/" nor "#" in its Name.
 type RoomID struct {
 	Name     string `json:"map"`
 	Instance int    `json:"instance"` // from 1
+	Key      string `json:"key,omitempty"`
 }
 
-func (r RoomID) String() string { return r.Name + "#" + strconv.Itoa(r.Instance) }
+func (r RoomID) String() string {
+	if r.Key != "" {
+		return r.Name + "/" + r.Key
+	}
+	return r.Name + "#" + strconv.Itoa(r.Instance)
+}
 
 // Nodes keeps the list of running nodes. A node owns its rooms for as long as it is listed.
 type Nodes interface {
@@ -103,8 +111,14 @@ type Rooms interface {
 	// offer its name, are not draining and are under their Limit, it takes a reachable one, then one
 	// with the newest Content, then the one whose rooms have the fewest seats, then the one with the fewest
 	// rooms of that name that have tickets or count towards a Limit. It gives ErrNoNode if there is none.
+	//
+	// It makes a named room that does not exist, as one that is not public, with epochs above all that its Key has had.
 	Assign(ctx context.Context, room RoomID) (Owner, error)
 	// Directory lists the rooms that have an owner, and the occupied ones that have none though a listed node offers their name.
+	//
+	// Named rooms are too many for that. Of those whose Name a listed node offers, it lists as Occupied up to MaxDue
+	// that have no owner or this one, and either have a letter, or are due and not opened since they got that owner.
+	// One with a letter need not exist. If there are more, each has its chance.
 	Directory(ctx context.Context) ([]Listing, error)
 	// Open starts a new epoch of a room that this node owns.
 	Open(ctx context.Context, room RoomID) (Opening, State, error)
@@ -113,6 +127,8 @@ type Rooms interface {
 	// Save stores s, unless a save with that serial, which counts from 1 in each epoch, is stored.
 	// It gives a *RowError if the database will never take one of the rows.
 	Save(ctx context.Context, opening Opening, serial int64, s *Save) error
+	// Letters returns the oldest of a room's letters, up to limit.
+	Letters(ctx context.Context, room RoomID, limit int) ([]Letter, error)
 	// Release leaves a room without an owner.
 	Release(ctx context.Context, opening Opening) error
 }
@@ -127,6 +143,7 @@ const (
 	ErrEvicted  Denial = "this node is not among the running ones"
 	ErrFull     Denial = "no room can take the ticket"
 	ErrNoNode   Denial = "no node can take the room"
+	ErrNoRoom   Denial = "there is no such room"
 	ErrNotAlone Denial = "another node is using the database"
 	ErrNotOwner Denial = "this node does not own the room"
 	ErrReplaced Denial = "the character has a newer login"

@@ -1,0 +1,103 @@
+// Package message is what a connection's side and a room of a game's own type say over a stream.
+//
+// The first message up is a Hello, as JSON, and the rest are Inputs. Each frame down is a Kind and
+// its body, or else empty, which ends a batch. A frame's Tick is the Sequence of the last input
+// that the room has handled, so that the connection knows which to send again over a new link.
+package message
+
+import (
+	"encoding/json"
+
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+// A connection waits while this much of what it has sent is unconfirmed. A room confirms a quarter of it even if it has nothing to say.
+const (
+	WindowInputs = 128
+	WindowBytes  = 256 << 10
+)
+
+// Want is why a stream was made.
+type Want string
+
+// What a Hello can want.
+const (
+	Join   Want = "join"   // a seat, new or not
+	Resume Want = "resume" // the seat that the player has
+	Create Want = "create" // a room that does not exist yet
+	Ask    Want = "ask"    // the answer to a message
+)
+
+// Hello starts a stream. The room answers it with a Reply.
+type Hello struct {
+	Want      Want   `json:"want"`
+	Player    string `json:"player,omitempty"`
+	Anonymous bool   `json:"anonymous,omitempty"` // no other connection can be this player
+	// Connection is the same for all links of one stay of one client.
+	Connection string          `json:"connection,omitempty"`
+	Options    json.RawMessage `json:"options,omitempty"`
+	// New is set if the room should be made, should it not exist.
+	New *New `json:"new,omitempty"`
+	// Message is the Packet of an Ask.
+	Message []byte `json:"message,omitempty"`
+}
+
+// New is how to make a room.
+type New struct {
+	Options json.RawMessage `json:"options,omitempty"`
+	// Matched marks a player whom the store has sent, with a reservation. The room is then public, with these labels.
+	Matched bool              `json:"matched,omitempty"`
+	Labels  map[string]string `json:"labels,omitempty"`
+	// Reserved has the players who are on their way.
+	Reserved []string `json:"reserved,omitempty"`
+}
+
+// Kind is the first byte of a frame.
+type Kind = byte
+
+// The kinds of frame.
+const (
+	KindPacket   Kind = iota // a Packet for the client
+	KindVolatile             // the same, unless the client is behind
+	KindReply                // a Reply, as JSON
+	KindReferral             // a Referral, as JSON
+)
+
+// Reply answers a Hello.
+type Reply struct {
+	Refusal Refusal `json:"refusal,omitempty"`
+	Answer  []byte  `json:"answer,omitempty"` // a Packet
+}
+
+// Referral sends a connection to join another room.
+type Referral struct {
+	Room    storage.RoomID  `json:"room"`
+	Options json.RawMessage `json:"options,omitempty"`
+	New     *New            `json:"new,omitempty"`
+}
+
+// Refusal is an error that has crossed a stream, and so is only text.
+type Refusal string
+
+// The runtime's own refusals. Clients may compare them.
+const (
+	NoRoom      Refusal = "no such room"
+	Full        Refusal = "the room is full"
+	Locked      Refusal = "the room is locked"
+	Exists      Refusal = "the room exists"
+	Unavailable Refusal = "unavailable"
+	Broken      Refusal = "broken"
+	NotInRoom   Refusal = "not in a room"
+	Failed      Refusal = "internal error"
+)
+
+func (r Refusal) Error() string { return string(r) }
+
+// Is lets a game find its own errors again, by their text.
+func (r Refusal) Is(target error) bool { return target.Error() == string(r) }
+
+// Frame returns one of a kind whose body is JSON.
+func Frame(kind Kind, body any) []byte {
+	text, _ := json.Marshal(body) // its raw parts came from Marshal
+	return append([]byte{kind}, text...)
+}
