@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -119,6 +120,32 @@ func (s *store) Return(ctx context.Context, tickets []string) error {
 
 func (s *store) Assign(ctx context.Context, room storage.RoomID) (storage.Owner, error) {
 	return ask(ctx, s, func(ctx context.Context) (storage.Owner, error) { return s.db.Assign(ctx, room) })
+}
+
+func (s *store) Find(ctx context.Context, room storage.RoomID) (storage.Owner, error) {
+	return ask(ctx, s, func(ctx context.Context) (storage.Owner, error) { return s.db.Find(ctx, room) })
+}
+
+func (s *store) Match(ctx context.Context, m storage.Match) (storage.RoomID, storage.Owner, error) {
+	m.Labels, m.Avoid = maps.Clone(m.Labels), slices.Clone(m.Avoid) // the request may outlive the call
+	seat, err := ask(ctx, s, func(ctx context.Context) (seat storage.Seat, err error) {
+		seat.Room, seat.Owner, err = s.db.Match(ctx, m)
+		return seat, err
+	})
+	return seat.Room, seat.Owner, err
+}
+
+func (s *store) List(ctx context.Context, name string, labels map[string]string, limit int) ([]storage.Entry, error) {
+	labels = maps.Clone(labels) // the request may outlive the call
+	return ask(ctx, s, func(ctx context.Context) ([]storage.Entry, error) { return s.db.List(ctx, name, labels, limit) })
+}
+
+func (s *store) SeatsOf(ctx context.Context, player string) ([]storage.RoomID, error) {
+	return ask(ctx, s, func(ctx context.Context) ([]storage.RoomID, error) { return s.db.SeatsOf(ctx, player) })
+}
+
+func (s *store) Letters(ctx context.Context, room storage.RoomID, limit int) ([]storage.Letter, error) {
+	return ask(ctx, s, func(ctx context.Context) ([]storage.Letter, error) { return s.db.Letters(ctx, room, limit) })
 }
 
 func (s *store) Directory(ctx context.Context) ([]storage.Listing, error) {

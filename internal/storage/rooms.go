@@ -1,5 +1,7 @@
 package storage
 
+import "cmp"
+
 // Owner is the node that may run a room.
 type Owner struct {
 	Node     string
@@ -22,6 +24,11 @@ type Listing struct {
 	Occupied bool  // a character has a lasting seat in it
 }
 
+// CompareListings gives the order of the directory.
+func CompareListings(a, b Listing) int {
+	return cmp.Or(cmp.Compare(a.Room.Name, b.Room.Name), cmp.Compare(a.Room.Instance, b.Room.Instance), cmp.Compare(a.Room.Key, b.Room.Key))
+}
+
 // State is what is stored of a room. The store looks into none of its bytes but
 // a Place, so a damaged row comes back as it is, and the room's type names the fault.
 type State struct {
@@ -39,9 +46,11 @@ type Save struct {
 	Taken      []int        // the ids of ground items to remove
 	Ground     []GroundItem // each replaces any with its id
 	Marks      []Mark       // each replaces any with its Object and Index
-	Sent       []Letter
-	Read       []int64 // the ids of letters to this room, which it has taken
-	Named      *NamedSave
+
+	// A named room has these, and of the others only a Checkpoint.
+	Sent  []Letter
+	Read  []int64 // the ids of letters to this room, which it has taken
+	Named *NamedSave
 }
 
 // Character is what lasts of a player.

@@ -41,8 +41,11 @@ type RoomID struct {
 	Key      string `json:"key,omitempty"`
 }
 
+// IsNamed reports whether the room has a Key.
+func (r RoomID) IsNamed() bool { return r.Key != "" }
+
 func (r RoomID) String() string {
-	if r.Key != "" {
+	if r.IsNamed() {
 		return r.Name + "/" + r.Key
 	}
 	return r.Name + "#" + strconv.Itoa(r.Instance)

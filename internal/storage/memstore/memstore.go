@@ -1,16 +1,14 @@
 // Package memstore is a storage.Store in memory: that of a hosted game on one node with no database, and
-// of simulations of whole clusters. It starts no goroutine, and reads the clock only for reservations.
+// of simulations of whole clusters. It starts no goroutine, and reads the clock only for reservations and due times.
 package memstore
 
 import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/tilewire/tilewire/internal/storage"
 )
@@ -26,6 +24,12 @@ type DB struct {
 	groups     map[groupID]group
 	lastLogin  int64
 	lastStamp  int64
+
+	named      map[storage.RoomID]*room // they are not in rooms
+	public     index                    // by Name
+	seated     index                    // by player
+	letters    map[storage.RoomID][]storage.Letter
+	lastNumber int64
 }
 
 // New returns an empty database.
@@ -35,6 +39,7 @@ func New() *DB {
 		characters: map[int64]*character{}, identities: map[string]*character{},
 		tickets: map[string]ticket{}, groups: map[groupID]group{},
 		lastLogin: storage.FirstLogin,
+		named:     map[storage.RoomID]*room{}, public: index{}, seated: index{}, letters: map[storage.RoomID][]storage.Letter{},
 	}
 }
 
@@ -43,7 +48,8 @@ func (db *DB) Store(node string) storage.Store { return &store{DB: db, id: node}
 
 type store struct {
 	*DB
-	id string
+	id        string
+	dueOffset int // where the last reading of the due rooms began
 }
 
 func (s *store) Node() string { return s.id }
@@ -85,6 +91,9 @@ func (db *DB) Dump() Dump {
 	for id, r := range db.rooms {
 		dump.Rooms[id] = r.state()
 	}
+	for id, r := range db.named {
+		dump.Rooms[id] = r.state()
+	}
 	return dump
 }
 
@@ -102,7 +111,7 @@ func (db *DB) EditCharacter(id int64, edit func(*storage.Character)) {
 func (db *DB) EditRoom(id storage.RoomID, edit func(*storage.State)) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	r := db.rooms[id]
+	r := db.find(id)
 	state := r.state()
 	edit(&state)
 	r.checkpoint = bytes.Clone(state.Checkpoint)
@@ -127,8 +136,6 @@ func sortedValues[K cmp.Ordered, V any](m map[K]V) []V {
 	return values
 }
 
-var errNotText = errors.New("text must be UTF-8 without NUL")
-
 func isText(values ...[]byte) bool {
-	return !slices.ContainsFunc(values, func(v []byte) bool { return !utf8.Valid(v) || bytes.IndexByte(v, 0) >= 0 })
+	return !slices.ContainsFunc(values, func(v []byte) bool { return !storage.IsText(string(v)) })
 }

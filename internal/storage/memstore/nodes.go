@@ -126,9 +126,11 @@ func (db *DB) remove(node string) {
 			db.takeTicket(id)
 		}
 	}
-	for _, r := range db.rooms {
-		if r.owner.Node == node {
-			r.owner = storage.Owner{}
+	for _, rooms := range []map[storage.RoomID]*room{db.rooms, db.named} {
+		for _, r := range rooms {
+			if r.owner.Node == node {
+				r.owner = storage.Owner{}
+			}
 		}
 	}
 }

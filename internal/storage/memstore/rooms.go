@@ -22,7 +22,11 @@ type room struct {
 	tickets       int
 	ground        map[int]storage.GroundItem
 	marks         map[[2]int]storage.Mark
+	*named        // nil unless it has a Key
 }
+
+// find returns a room of either kind, or nil.
+func (db *DB) find(id storage.RoomID) *room { return cmp.Or(db.named[id], db.rooms[id]) }
 
 // room finds or makes a room.
 func (db *DB) room(id storage.RoomID) *room {
@@ -37,6 +41,9 @@ func (s *store) Assign(ctx context.Context, id storage.RoomID) (storage.Owner, e
 		return storage.Owner{}, err
 	}
 	defer s.mu.Unlock()
+	if id.IsNamed() {
+		return s.assignNamed(id, storage.Entry{})
+	}
 	if r := s.rooms[id]; r != nil && r.owner.Node != "" {
 		return r.owner, nil
 	}
@@ -82,9 +89,8 @@ func (s *store) Directory(ctx context.Context) (list []storage.Listing, err erro
 			list = append(list, storage.Listing{Opening: storage.Opening{Room: id, Epoch: r.epoch}, Owner: r.owner, Occupied: occupied})
 		}
 	}
-	slices.SortFunc(list, func(a, b storage.Listing) int {
-		return cmp.Or(cmp.Compare(a.Room.Name, b.Room.Name), cmp.Compare(a.Room.Instance, b.Room.Instance))
-	})
+	list = append(list, s.dueRooms()...)
+	slices.SortFunc(list, storage.CompareListings)
 	return list, nil
 }
 
@@ -102,11 +108,14 @@ func (s *store) Open(ctx context.Context, id storage.RoomID) (storage.Opening, s
 		return storage.Opening{}, storage.State{}, err
 	}
 	defer s.mu.Unlock()
-	r := s.rooms[id]
+	r := s.find(id)
 	if r == nil || r.owner.Node != s.id {
 		return storage.Opening{}, storage.State{}, storage.ErrNotOwner
 	}
 	r.epoch, r.serial = r.epoch+1, 0
+	if id.IsNamed() {
+		r.epoch, r.opened, r.due = s.nextNumber(), true, time.Time{}
+	}
 	return storage.Opening{Room: id, Epoch: r.epoch}, r.state(), nil
 }
 
@@ -133,7 +142,7 @@ func (s *store) fenced(ctx context.Context, opening storage.Opening, do func(*ro
 		return err
 	}
 	defer s.mu.Unlock()
-	r := s.rooms[opening.Room]
+	r := s.find(opening.Room)
 	if r == nil || r.owner.Node != s.id || r.epoch != opening.Epoch {
 		return storage.ErrNotOwner
 	}
@@ -161,6 +170,9 @@ func (s *store) Release(ctx context.Context, opening storage.Opening) error {
 }
 
 func (s *store) Save(ctx context.Context, opening storage.Opening, serial int64, save *storage.Save) error {
+	if err := save.Check(opening.Room); err != nil {
+		return err
+	}
 	return s.fenced(ctx, opening, func(r *room) error {
 		if r.serial >= serial {
 			return nil
@@ -188,6 +200,7 @@ func (s *store) Save(ctx context.Context, opening storage.Opening, serial int64,
 			delete(r.ground, id)
 		}
 		r.put(save.Ground, save.Marks)
+		s.saveNamed(r, save)
 		return nil
 	})
 }
@@ -207,11 +220,11 @@ var errCount = errors.New("a count must be above 0")
 // check finds a row that a real database would refuse.
 func (r *room) check(save *storage.Save) error {
 	if !isText(save.Checkpoint) {
-		return &storage.RowError{Row: "rooms name=" + r.id.String(), Err: errNotText}
+		return &storage.RowError{Row: r.id.Row(), Err: storage.ErrNotText}
 	}
 	for _, c := range save.Characters {
 		if !isText(c.Place, c.Traits, c.Medals) {
-			return characterError(c.ID, errNotText)
+			return characterError(c.ID, storage.ErrNotText)
 		}
 		if r.seats[c.ID] == nil {
 			continue
@@ -226,7 +239,7 @@ func (r *room) check(save *storage.Save) error {
 			if isText(item.Detail) {
 				continue
 			}
-			err = errNotText
+			err = storage.ErrNotText
 		}
 		return &storage.RowError{Row: fmt.Sprintf("ground_items room=%s id=%d", r.id, item.ID), Err: err}
 	}

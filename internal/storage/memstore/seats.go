@@ -30,7 +30,7 @@ func characterError(id int64, err error) error {
 }
 
 func identityError(identity string) error {
-	return &storage.RowError{Row: fmt.Sprintf("characters identity=%q", identity), Err: errNotText}
+	return &storage.RowError{Row: fmt.Sprintf("characters identity=%q", identity), Err: storage.ErrNotText}
 }
 
 func (s *store) Login(ctx context.Context, identity string) (login storage.Login, err error) {
@@ -104,7 +104,7 @@ func (db *DB) chooseRoom(preferred storage.RoomID, size int) *room {
 		}
 	}
 	isFull := func(id storage.RoomID) bool { return db.rooms[id] != nil && len(db.rooms[id].seats) >= max(size, 1) }
-	id := preferred
+	id := storage.RoomID{Name: preferred.Name, Instance: preferred.Instance}
 	if id.Instance < 1 || isFull(id) {
 		for id.Instance = 1; isFull(id); {
 			id.Instance++
@@ -113,9 +113,13 @@ func (db *DB) chooseRoom(preferred storage.RoomID, size int) *room {
 	return db.room(id)
 }
 
+func hasLapsed(reserved time.Time) bool {
+	return time.Since(reserved).Abs() > storage.ReservationPeriod
+}
+
 func (r *room) dropLapsedReservations() {
 	for _, c := range r.seats {
-		if !c.reserved.IsZero() && time.Since(c.reserved).Abs() > storage.ReservationPeriod {
+		if !c.reserved.IsZero() && hasLapsed(c.reserved) {
 			c.unseat()
 		}
 	}

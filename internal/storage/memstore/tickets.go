@@ -30,7 +30,7 @@ func (s *store) Book(ctx context.Context, b storage.Booking) (storage.RoomID, st
 	}
 	defer s.mu.Unlock()
 	if !isText([]byte(b.Ticket), []byte(b.Name), []byte(b.Group)) {
-		return storage.RoomID{}, storage.Owner{}, &storage.RowError{Row: fmt.Sprintf("tickets id=%q", b.Ticket), Err: errNotText}
+		return storage.RoomID{}, storage.Owner{}, &storage.RowError{Row: fmt.Sprintf("tickets id=%q", b.Ticket), Err: storage.ErrNotText}
 	}
 	if s.nodes[s.id] == nil {
 		return storage.RoomID{}, storage.Owner{}, storage.ErrEvicted

@@ -16,8 +16,18 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// postgresOnly starts the part of a migration that SQLite leaves out.
-const postgresOnly = "-- PostgreSQL only:\n"
+// A migration may end with a part for each database, in this order.
+const sqliteOnly, postgresOnly = "-- SQLite only:\n", "-- PostgreSQL only:\n"
+
+// script returns what a migration's file has for one database.
+func (d dialect) script(file []byte) string {
+	rest, forPostgres, _ := strings.Cut(strings.ReplaceAll(string(file), "\r\n", "\n"), postgresOnly)
+	forBoth, forSQLite, _ := strings.Cut(rest, sqliteOnly)
+	if d.shared {
+		return forBoth + forPostgres
+	}
+	return forBoth + forSQLite
+}
 
 func (s *Store) storedFormat(ctx context.Context) (format int, err error) {
 	err = s.read(ctx, clusterLane, func(t *tx) { format, _ = s.format(t) })
@@ -72,11 +82,7 @@ func (s *Store) migrate(ctx context.Context, found int, log *zap.Logger) (err er
 func (s *Store) apply(t *tx, file string) {
 	text, err := migrations.ReadFile(file)
 	t.fail(err)
-	script := strings.ReplaceAll(string(text), "\r\n", "\n")
-	if !s.shared {
-		script, _, _ = strings.Cut(script, postgresOnly)
-	}
-	for query := range strings.SplitSeq(strings.TrimSpace(script), ";\n") {
+	for query := range strings.SplitSeq(strings.TrimSpace(s.script(text)), ";\n") {
 		t.exec(query)
 	}
 }

@@ -32,6 +32,8 @@ var postgresDialect = dialect{
 	shared:       true,
 	now:          `(extract(epoch FROM clock_timestamp()) * 1000)::bigint`,
 	elements:     `json_array_elements`,
+	lateral:      `LATERAL (%s) AS found (value)`,
+	hasLabels:    `labels::jsonb @> %s::jsonb`,
 	forUpdate:    ` FOR NO KEY UPDATE`,
 	skipLocked:   ` FOR NO KEY UPDATE SKIP LOCKED`,
 	findVersions: `SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'goose_db_version'`,
@@ -138,6 +140,12 @@ func (p *postgres) transact(ctx context.Context, in lane, do func(*tx)) error {
 func (p *postgres) lock(t *tx, name string) {
 	t.exec(`SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, name)
 }
+
+func (p *postgres) share(t *tx, name string) {
+	t.exec(`SELECT pg_advisory_xact_lock_shared(hashtextextended($1, 0))`, name)
+}
+
+func (p *postgres) nextNumber(*tx) string { return `nextval('room_numbers')` }
 
 func (p *postgres) snapshot(t *tx) {
 	t.exec(`COMMIT`)

@@ -1,7 +1,6 @@
 package sqlstore
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -27,6 +26,9 @@ func assign(t *tx, instance string, args ...any) {
 
 // Assign implements storage.Store.
 func (s *Store) Assign(ctx context.Context, room storage.RoomID) (owner storage.Owner, err error) {
+	if room.IsNamed() {
+		return s.assignNamed(ctx, room)
+	}
 	var owned bool
 	err = s.write(ctx, clusterLane, func(t *tx) {
 		t.row = roomRow(room)
@@ -54,18 +56,20 @@ func (s *Store) Directory(ctx context.Context) (list []storage.Listing, err erro
 					list = append(list, l)
 				}
 			})
+		s.readDue(t, &list)
 	})
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(list, func(a, b storage.Listing) int {
-		return cmp.Or(cmp.Compare(a.Room.Name, b.Room.Name), cmp.Compare(a.Room.Instance, b.Room.Instance))
-	})
+	slices.SortFunc(list, storage.CompareListings)
 	return list, nil
 }
 
 // Open implements storage.Store.
 func (s *Store) Open(ctx context.Context, room storage.RoomID) (storage.Opening, storage.State, error) {
+	if room.IsNamed() {
+		return s.openNamed(ctx, room)
+	}
 	opening, name := storage.Opening{Room: room}, room.String()
 	var state storage.State
 	var opened bool
@@ -85,9 +89,20 @@ func (s *Store) Open(ctx context.Context, room storage.RoomID) (storage.Opening,
 	return opening, state, nil
 }
 
-// isLatest finds the row of rooms whose latest opening is the one given, with the arguments of Store.fence. While a
+// ownerOfRow is the column "node" in a form that no index serves. PostgreSQL's statistics say that a new node
+// has no rooms, so it would look for one room among all of that node's.
+const ownerOfRow = `COALESCE(node, '')`
+
+func tableOf(room storage.RoomID) string {
+	if room.IsNamed() {
+		return "named_rooms"
+	}
+	return "rooms"
+}
+
+// isLatest finds the row of the room whose latest opening is the one given, with the arguments of Store.fence. While a
 // transaction has locked it, no other node can take the room.
-const isLatest = `name = $1 AND node = $2 AND epoch = $3`
+const isLatest = `name = $1 AND ` + ownerOfRow + ` = $2 AND epoch = $3`
 
 func (s *Store) fence(opening storage.Opening, more ...any) []any {
 	return append(with(opening.Room.String(), s.node, opening.Epoch), more...)
@@ -99,7 +114,7 @@ func (s *Store) Enter(ctx context.Context, opening storage.Opening, characters [
 	var holds bool
 	err := s.write(ctx, roomLane, func(t *tx) {
 		t.row = roomRow(opening.Room)
-		t.one(&holds, `SELECT 1 FROM rooms WHERE `+isLatest+s.forUpdate, s.fence(opening))
+		t.one(&holds, `SELECT 1 FROM `+tableOf(opening.Room)+` WHERE `+isLatest+s.forUpdate, s.fence(opening))
 		for _, id := range characters {
 			t.row = characterRow(id)
 			t.exec(`UPDATE characters SET seat_expires = NULL
@@ -121,7 +136,7 @@ func (s *Store) Release(ctx context.Context, opening storage.Opening) error {
 	var holds bool
 	err := s.write(ctx, roomLane, func(t *tx) {
 		t.row = roomRow(opening.Room)
-		t.one(&holds, `UPDATE rooms SET node = NULL WHERE `+isLatest+` RETURNING 1`, s.fence(opening))
+		t.one(&holds, `UPDATE `+tableOf(opening.Room)+` SET node = NULL WHERE `+isLatest+` RETURNING 1`, s.fence(opening))
 	})
 	return unless(holds, err, storage.ErrNotOwner)
 }

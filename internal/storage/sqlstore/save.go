@@ -10,6 +10,12 @@ import (
 
 // Save implements storage.Store.
 func (s *Store) Save(ctx context.Context, opening storage.Opening, serial int64, save *storage.Save) error {
+	if err := save.Check(opening.Room); err != nil {
+		return err
+	}
+	if opening.Room.IsNamed() {
+		return s.saveNamedByRow(ctx, opening, serial, save)
+	}
 	if s.shared {
 		err := s.saveAtOnce(ctx, opening, serial, save)
 		if _, refused := errors.AsType[*storage.RowError](err); !refused {

@@ -23,6 +23,8 @@ import (
 var sqliteDialect = dialect{
 	now:          `CAST(unixepoch('subsec') * 1000 AS INTEGER)`,
 	elements:     `json_each`,
+	lateral:      `json_each((SELECT json_group_array(name) FROM (%s)))`,
+	hasLabels:    `(%[1]s = '{}' OR NOT EXISTS (SELECT key, value FROM json_each(%[1]s) EXCEPT SELECT key, value FROM json_each(labels)))`,
 	findVersions: `SELECT 1 FROM sqlite_schema WHERE name = 'goose_db_version'`,
 	newVersions: `CREATE TABLE goose_db_version (id INTEGER PRIMARY KEY AUTOINCREMENT,
 		version_id INTEGER NOT NULL, is_applied INTEGER NOT NULL, tstamp TIMESTAMP DEFAULT (datetime('now')))`,
@@ -131,6 +133,7 @@ func (e *sqlite) takeOver(ctx context.Context) error {
 	}
 	return errors.Join(e.catchUpLogins(ctx), e.write(ctx, clusterLane, func(t *tx) {
 		t.exec(`UPDATE rooms SET node = NULL WHERE node IS NOT NULL`)
+		t.exec(`UPDATE named_rooms SET node = NULL WHERE node IS NOT NULL`)
 		t.exec(`DELETE FROM tickets`)
 		t.exec(`DELETE FROM offers`)
 		t.exec(`DELETE FROM nodes`)
@@ -156,10 +159,16 @@ func (e *sqlite) read(ctx context.Context, _ lane, do func(*tx)) error {
 }
 
 func (e *sqlite) lock(*tx, string)                 {}
+func (e *sqlite) share(*tx, string)                {}
 func (e *sqlite) snapshot(*tx)                     {}
 func (e *sqlite) endStalled(context.Context) error { return nil }
 func (e *sqlite) nextLogin(_ *tx, number *int64)   { *number = e.logins.Add(1) }
 func (e *sqlite) lastLogin(_ *tx, number *int64)   { *number = e.logins.Load() }
+
+func (e *sqlite) nextNumber(t *tx) string {
+	t.exec(`UPDATE room_numbers SET last_value = last_value + 1`)
+	return `(SELECT last_value FROM room_numbers)`
+}
 
 func (e *sqlite) close() error {
 	return errors.Join(e.stop(), e.readers.close(), e.db.Close(), e.folder.Close())

@@ -39,6 +39,10 @@ type engine interface {
 	read(ctx context.Context, in lane, do func(*tx)) error
 	// lock makes other transactions that want the name wait for t.
 	lock(t *tx, name string)
+	// share is lock for transactions that need not wait for each other.
+	share(t *tx, name string)
+	// nextNumber returns an expression for t's next statements, which is higher than any that an earlier transaction got.
+	nextNumber(t *tx) string
 	// snapshot ends t's writing. What follows reads one state of the database, and delays nobody however long it takes.
 	snapshot(t *tx)
 	nextLogin(t *tx, number *int64)
@@ -55,6 +59,8 @@ type dialect struct {
 	shared       bool   // several processes may use the database
 	now          string // the database's clock, in milliseconds since 1970
 	elements     string // a function from a JSON array to a table with the column "value"
+	lateral      string // formats a query of the column "name", which may refer to the tables before it, as a table with the column "value"
+	hasLabels    string // formats a JSON object as the condition that the column "labels" has all of it
 	forUpdate    string // ends a SELECT that locks its rows
 	skipLocked   string // the same, leaving out the rows that are locked already
 	findVersions string // a query that has a row if the table of versions exists

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/tilewire/tilewire/internal/storage"
 )
@@ -39,7 +38,7 @@ func (t *tx) exec(query string, args ...any) { t.each(query, args, nil, nil) }
 // each scans every row into the same places, and calls visit after each.
 func (t *tx) each(query string, args, into []any, visit func()) {
 	if slices.ContainsFunc(args, isBadText) {
-		t.fail(t.row.refused(errors.New("text must be UTF-8 without NUL")))
+		t.fail(t.row.refused(storage.ErrNotText))
 	}
 	t.queue = append(t.queue, statement{query, args, into, visit, t.row})
 }
@@ -97,7 +96,7 @@ type row struct {
 }
 
 func nodeRow(id string) row           { return row{name: "nodes id=" + id} }
-func roomRow(room storage.RoomID) row { return row{name: "rooms name=" + room.String()} }
+func roomRow(room storage.RoomID) row { return row{name: room.Row()} }
 func identityRow(identity string) row {
 	return row{name: fmt.Sprintf("characters identity=%q", identity)}
 }
@@ -125,9 +124,9 @@ func (r row) refused(err error) error {
 func isBadText(arg any) bool {
 	switch text := arg.(type) {
 	case string:
-		return !utf8.ValidString(text) || strings.IndexByte(text, 0) >= 0
+		return !storage.IsText(text)
 	case []string:
-		return slices.ContainsFunc(text, func(s string) bool { return isBadText(s) })
+		return !storage.IsText(text...)
 	}
 	return false
 }
@@ -185,5 +184,8 @@ func table[T any](list []T, columns func(T) []any) string {
 
 func toJSON(value any) string {
 	text, _ := json.Marshal(value) // only strings, numbers and booleans come here
-	return string(text)
+	return unescapeSeparators.Replace(string(text))
 }
+
+// unescapeSeparators undoes the only escapes of json.Marshal that are not of ASCII, which PostgreSQL refuses in an encoding other than UTF-8.
+var unescapeSeparators = strings.NewReplacer(`\\`, `\\`, `\u2028`, "\u2028", `\u2029`, "\u2029")

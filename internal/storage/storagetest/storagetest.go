@@ -61,6 +61,10 @@ var Tests = map[string]Test{
 	"an earlier epoch is fenced":                      earlierEpoch,
 	"a released room goes to another node whole":      releasedRoom,
 	"a call whose context has ended does nothing":     endedContext,
+
+	"a named room sleeps, wakes and is deleted": namedLife,
+	"a match fills the fullest room that suits": matchOrder,
+	"a letter is stored and removed once":       lettersOnce,
 }
 
 // Run runs the test on a database of its own.

@@ -141,6 +141,35 @@ func (s *Store) Assign(ctx context.Context, room storage.RoomID) (storage.Owner,
 	return through(ctx, s, "Assign", func() (storage.Owner, error) { return s.Store.Assign(ctx, room) })
 }
 
+// Find implements storage.Store.
+func (s *Store) Find(ctx context.Context, room storage.RoomID) (storage.Owner, error) {
+	return through(ctx, s, "Find", func() (storage.Owner, error) { return s.Store.Find(ctx, room) })
+}
+
+// Match implements storage.Store.
+func (s *Store) Match(ctx context.Context, m storage.Match) (storage.RoomID, storage.Owner, error) {
+	seat, err := through(ctx, s, "Match", func() (seat storage.Seat, err error) {
+		seat.Room, seat.Owner, err = s.Store.Match(ctx, m)
+		return seat, err
+	})
+	return seat.Room, seat.Owner, err
+}
+
+// List implements storage.Store.
+func (s *Store) List(ctx context.Context, name string, labels map[string]string, limit int) ([]storage.Entry, error) {
+	return through(ctx, s, "List", func() ([]storage.Entry, error) { return s.Store.List(ctx, name, labels, limit) })
+}
+
+// SeatsOf implements storage.Store.
+func (s *Store) SeatsOf(ctx context.Context, player string) ([]storage.RoomID, error) {
+	return through(ctx, s, "SeatsOf", func() ([]storage.RoomID, error) { return s.Store.SeatsOf(ctx, player) })
+}
+
+// Letters implements storage.Store.
+func (s *Store) Letters(ctx context.Context, room storage.RoomID, limit int) ([]storage.Letter, error) {
+	return through(ctx, s, "Letters", func() ([]storage.Letter, error) { return s.Store.Letters(ctx, room, limit) })
+}
+
 // Enter implements storage.Store.
 func (s *Store) Enter(ctx context.Context, opening storage.Opening, characters []int64) ([]storage.Character, error) {
 	return through(ctx, s, "Enter", func() ([]storage.Character, error) { return s.Store.Enter(ctx, opening, characters) })
