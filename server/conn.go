@@ -21,7 +21,8 @@ type conn struct {
 	server  *Server
 	session *engine.Session
 	held    atomic.Bool // a loop has promised to flush the session
-	partial *assembly   // only the reader touches it
+	format  format      // only the reader touches it
+	partial *assembly   // the same
 
 	mu        sync.Mutex
 	sockets   []*Socket
@@ -85,7 +86,8 @@ func (c *conn) socket(namespace []byte) *Socket {
 	return nil
 }
 
-func (c *conn) Message(data []byte, binary bool) error {
+// readText reads the default format: a packet as text, and then its attachments.
+func (c *conn) readText(data []byte, binary bool) error {
 	if binary != (c.partial != nil) {
 		return wire.ErrMalformed
 	}

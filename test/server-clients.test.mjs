@@ -5,6 +5,7 @@ import io4 from "socket.io-client";
 import io1 from "socket.io-client-1";
 import io2 from "socket.io-client-2";
 import io3 from "socket.io-client-3";
+import parser from "socket.io-msgpack-parser";
 import { connect, serve } from "./support/server-process.mjs";
 import { build } from "./support/tilewire.mjs";
 
@@ -13,14 +14,14 @@ const text = "žluťoučký 游戏 🎮 Ã© \u2028";
 const bytes = Buffer.from([0, 1, 30, 254, 255]);
 const routes = { polling: ["polling"], websocket: ["websocket"], upgrade: ["polling", "websocket"] };
 
-for (const [major, io] of [[1, io1], [2, io2], [3, io3], [4, io4]]) {
-  describe(`client ${major}.x`, { timeout: 120_000 }, () => {
+for (const [major, io, format] of [[1, io1], [2, io2], [3, io3], [4, io4], [3, io3, { parser }], [4, io4, { parser }]]) {
+  describe(`client ${major}.x${format ? " with MessagePack" : ""}`, { timeout: 120_000 }, () => {
     let server;
     before(async () => (server = await serve(program, major === 1 ? ["-latin1"] : [])));
     after(() => server.stop("SIGKILL"));
 
     for (const [route, transports] of Object.entries(routes)) {
-      const open = (t, namespace = "", options = {}) => connect(t, io, server.url + namespace, { transports, ...options });
+      const open = (t, namespace = "", options = {}) => connect(t, io, server.url + namespace, { transports, ...format, ...options });
 
       test(`${route}: text beside binary, and acknowledgements both ways`, async (t) => {
         const socket = open(t);

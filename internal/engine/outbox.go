@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,6 +28,7 @@ type outbox struct {
 	direct   descriptor // of ws, which is closed only once the outbox is dead
 	draining bool       // a goroutine is writing to ws
 	dead     bool
+	packed   bool   // Socket.IO packets leave as MessagePack
 	release  bool   // the poll should return even if empty
 	probed   bool   // the client is about to leave polling
 	farewell string // once sealed, the packet for the last poll
@@ -126,6 +128,9 @@ func (s *Session) push(op wire.Opcode, head string, body []byte, attachments [][
 	frames := wire.AppendFrame(o.queue.bytes, op, head, body)
 	for _, data := range attachments {
 		frames = wire.AppendFrame(frames, wire.Binary, s.binaryHead(), data)
+	}
+	if o.packed && op == wire.Text && strings.HasPrefix(head, typeMessage) {
+		frames = s.repack(frames, len(o.queue.bytes))
 	}
 	o.held += len(frames) - len(o.queue.bytes)
 	o.queue.bytes = frames

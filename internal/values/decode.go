@@ -1,7 +1,6 @@
 package values
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -75,7 +74,7 @@ func take(attachments [][]byte, num any) any {
 // encoding/json reads a []byte. The text must have passed CheckPlaceholders.
 func Inline(text []byte, attachments [][]byte) []byte {
 	return wire.ReplaceObjects(nil, text, func(object []byte) []byte {
-		n, ok := placeholder(object)
+		n, ok := wire.Placeholder(object)
 		if !ok {
 			return nil
 		}
@@ -89,7 +88,7 @@ func Inline(text []byte, attachments [][]byte) []byte {
 func CheckPlaceholders(text []byte, attachments int) (err error) {
 	used := make([]bool, attachments)
 	wire.ReplaceObjects(nil, text, func(object []byte) []byte {
-		switch n, ok := placeholder(object); {
+		switch n, ok := wire.Placeholder(object); {
 		case !ok:
 		case n < 0 || n >= attachments || used[n]:
 			err = wire.ErrMalformed
@@ -99,18 +98,6 @@ func CheckPlaceholders(text []byte, attachments int) (err error) {
 		return nil
 	})
 	return err
-}
-
-func placeholder(object []byte) (n int, ok bool) {
-	if !bytes.Contains(object, []byte(`"_placeholder"`)) {
-		return 0, false
-	}
-	var p struct {
-		Is  bool `json:"_placeholder"`
-		Num int  `json:"num"`
-	}
-	err := json.Unmarshal(object, &p)
-	return p.Num, err == nil && p.Is
 }
 
 // Params decodes args as the parameters from, up to but not including to, of a

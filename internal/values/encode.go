@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -130,12 +129,12 @@ func newEncoder(t reflect.Type) encoder {
 		return func(m *Message, v reflect.Value) { m.JSON = strconv.AppendUint(m.JSON, v.Uint(), 10) }
 	case reflect.Float32, reflect.Float64:
 		bits := t.Bits()
-		return func(m *Message, v reflect.Value) { m.JSON = appendFloat(m.JSON, v.Float(), bits) }
+		return func(m *Message, v reflect.Value) { m.JSON = wire.AppendFloat(m.JSON, v.Float(), bits) }
 	case reflect.String:
 		if t == reflect.TypeFor[json.Number]() {
 			return func(m *Message, v reflect.Value) { m.raw(json.Marshal(json.Number(v.String()))) }
 		}
-		return func(m *Message, v reflect.Value) { m.JSON = appendString(m.JSON, v.String()) }
+		return func(m *Message, v reflect.Value) { m.JSON = wire.AppendString(m.JSON, v.String()) }
 	case reflect.Pointer:
 		return pointerEncoder(nested(t.Elem()))
 	case reflect.Slice, reflect.Array:
@@ -170,7 +169,7 @@ func encodeMarshaler(m *Message, v reflect.Value) {
 		m.raw(v.MarshalJSON())
 	case encoding.TextMarshaler:
 		text, err := v.MarshalText()
-		m.JSON, m.err = appendString(m.JSON, string(text)), errors.Join(m.err, err)
+		m.JSON, m.err = wire.AppendString(m.JSON, string(text)), errors.Join(m.err, err)
 	}
 }
 
@@ -183,8 +182,7 @@ func (m *Message) raw(text []byte, err error) {
 }
 
 func encodeAttachment(m *Message, v reflect.Value) {
-	m.JSON = append(m.JSON, `{"_placeholder":true,"num":`...)
-	m.JSON = append(strconv.AppendInt(m.JSON, int64(len(m.Attachments)), 10), '}')
+	m.JSON = wire.AppendPlaceholder(m.JSON, len(m.Attachments))
 	m.Attachments = append(m.Attachments, v.Bytes())
 }
 
@@ -222,7 +220,7 @@ func mapEncoder(elem encoder) encoder {
 		slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.key, b.key) })
 		m.JSON = append(m.JSON, '{')
 		for _, e := range entries {
-			m.JSON = append(appendString(m.JSON, e.key), ':')
+			m.JSON = append(wire.AppendString(m.JSON, e.key), ':')
 			elem(m, e.value)
 			m.JSON = append(m.JSON, ',')
 		}
@@ -246,31 +244,4 @@ func (m *Message) key(v reflect.Value) string {
 	}
 	m.err = fmt.Errorf("%s cannot be the key of a JSON object", v.Type())
 	return ""
-}
-
-func appendFloat(dst []byte, f float64, bits int) []byte {
-	switch size := math.Abs(f); {
-	case math.IsNaN(f) || math.IsInf(f, 0):
-		return append(dst, "null"...)
-	case size < 1<<24 && f == math.Trunc(f): // common, and far cheaper
-		return strconv.AppendInt(dst, int64(f), 10)
-	case size < 1e-6 || size >= 1e21:
-		return strconv.AppendFloat(dst, f, 'e', -1, bits)
-	}
-	return strconv.AppendFloat(dst, f, 'f', -1, bits)
-}
-
-func appendString(dst []byte, s string) []byte {
-	dst = append(dst, '"')
-	for _, r := range s { // an invalid byte comes as U+FFFD
-		switch {
-		case r == '"' || r == '\\':
-			dst = append(dst, '\\', byte(r))
-		case r < ' ' || r == '\u2028' || r == '\u2029':
-			dst = wire.AppendEscape(dst, r)
-		default:
-			dst = utf8.AppendRune(dst, r)
-		}
-	}
-	return append(dst, '"')
 }

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/tilewire/tilewire/internal/wire"
 )
 
 // A field is a member of a struct's JSON object.
@@ -59,7 +61,7 @@ func collect(t reflect.Type, path []int, outer []reflect.Type) (fields []field) 
 				encode = quoted(encode)
 			}
 			fields = append(fields, field{
-				key:       string(appendString(nil, cmp.Or(name, f.Name))) + ":",
+				key:       string(wire.AppendString(nil, cmp.Or(name, f.Name))) + ":",
 				index:     index,
 				tagged:    name != "",
 				encode:    encode,
@@ -94,7 +96,7 @@ func quoted(encode encoder) encoder {
 		start := len(m.JSON)
 		encode(m, v)
 		if text := string(m.JSON[start:]); text != "null" {
-			m.JSON = appendString(m.JSON[:start], text)
+			m.JSON = wire.AppendString(m.JSON[:start], text)
 		}
 	}
 }

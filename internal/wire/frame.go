@@ -1,5 +1,5 @@
 // Package wire reads and writes the bytes of WebSocket, Engine.IO and
-// Socket.IO. It holds no connection and trusts no input.
+// Socket.IO, whose packets are text or MessagePack. It holds no connection and trusts no input.
 package wire
 
 import (

@@ -69,12 +69,6 @@ func ReplaceObjects(dst, text []byte, replace func(object []byte) []byte) []byte
 	return append(dst, text[copied:]...)
 }
 
-// AppendEscape appends a UTF-16 unit as a JSON escape.
-func AppendEscape(dst []byte, unit rune) []byte {
-	const hex = "0123456789abcdef"
-	return append(dst, '\\', 'u', hex[unit>>12&15], hex[unit>>8&15], hex[unit>>4&15], hex[unit&15])
-}
-
 // at returns 0, which is valid nowhere in JSON, past the end.
 func at(text []byte, i int) byte {
 	if uint(i) < uint(len(text)) {

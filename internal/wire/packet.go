@@ -2,7 +2,6 @@ package wire
 
 import (
 	"bytes"
-	"encoding/json"
 	"strconv"
 )
 
@@ -110,15 +109,10 @@ func IsEvent(data []byte) bool {
 // CutEvent splits an event's data into its name, as text, and its arguments. The name is empty if the data ends within it.
 func CutEvent(data []byte) (name []byte, args List) {
 	args = data
-	switch name = args.Next(); {
-	case at(name, 0) != '"':
-		return name, args
-	case bytes.IndexByte(name, '\\') < 0:
-		return name[1 : len(name)-1], args
+	if name = args.Next(); at(name, 0) == '"' {
+		name = unquote(name)
 	}
-	var text string
-	_ = json.Unmarshal(name, &text) // a valid JSON string
-	return []byte(text), args
+	return name, args
 }
 
 // Head returns all that precedes a packet's data, from Engine.IO's type on.

@@ -111,10 +111,10 @@ func appendASCII(dst, text []byte) []byte {
 		case r < utf8.RuneSelf:
 			dst = append(dst, byte(r))
 		case r <= 0xffff:
-			dst = AppendEscape(dst, r)
+			dst = appendEscape(dst, r)
 		default:
 			high, low := utf16.EncodeRune(r)
-			dst = AppendEscape(AppendEscape(dst, high), low)
+			dst = appendEscape(appendEscape(dst, high), low)
 		}
 	}
 	return dst

@@ -16,9 +16,9 @@ export class StockPlayer {
   #sequence = 0;
 
   /** It disconnects when the test `t` ends. */
-  constructor(t, url, { version = "4.8", transports = ["websocket"], credentials = {} } = {}) {
+  constructor(t, url, { version = "4.8", transports = ["websocket"], credentials = {}, ...options } = {}) {
     const place = Number(version) < 3 ? "query" : "auth";
-    this.socket = VERSIONS[version](url, { forceNew: true, reconnection: false, transports, [place]: credentials });
+    this.socket = VERSIONS[version](url, { forceNew: true, reconnection: false, transports, [place]: credentials, ...options });
     this.socket.on("disconnect", (reason) => (this.disconnected = reason));
     this.socket.on(place === "query" ? "error" : "connect_error", (error) => (this.turnedAway = error.message ?? error));
     t.after(() => this.socket.disconnect());

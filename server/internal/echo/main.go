@@ -24,6 +24,7 @@ func main() {
 	listen := flag.String("listen", "localhost:0", "the address to serve on")
 	conformance := flag.Bool("conformance", false, "use short heartbeats, and echo bare Engine.IO on /engine.io")
 	flag.BoolVar(&options.Latin1, "latin1", false, "expect 1.x clients")
+	flag.StringVar(&options.ClientScript, "client", "", "the folder whose node_modules has socket.io-client")
 	flag.StringVar(&options.Redis, "redis", "", "the URL of Redis")
 	flag.StringVar(&options.RedisPrefix, "redis-prefix", "", "what starts the names of its channels")
 	flag.Parse()
@@ -57,6 +58,7 @@ func serve(n *server.Namespace, s *server.Socket) {
 	s.On("message-with-ack", func(ack server.Ack, args ...any) { ack(args...) })
 	s.On("whoami", func(ack server.Ack) { ack(s.ID()) })
 	s.On("7", func(arg json.RawMessage) { s.Emit(7, arg) })
+	s.On("spell", func(arg json.RawMessage, ack server.Ack) { ack(string(arg)) })
 	s.On("ask", func(question string, ack server.Ack) {
 		s.EmitWithAck(time.Minute, "question", question, func(err error, text string, data []byte) { ack(err == nil, text, data) })
 	})
