@@ -15,7 +15,6 @@ type rawSocket struct{ socket *Socket }
 func (r rawSocket) Intercept(take func([]byte, [][]byte, int) bool) { r.socket.intercept = take }
 func (r rawSocket) Flush()                                          { r.socket.session.Flush() }
 func (r rawSocket) Behind() bool                                    { return r.socket.behind() }
-func (r rawSocket) Done() <-chan struct{}                           { return r.socket.ctx.Done() }
 
 func (r rawSocket) Hold(list []byte, attachments [][]byte, id int) {
 	switch s := r.socket; {

@@ -17,7 +17,7 @@ const surveyEvery = 500 * time.Millisecond
 
 // followDirectory keeps this node's rooms and players where the store says that they should be.
 func (h *Hub) followDirectory(ctx context.Context) {
-	if h.config.Bus == nil { // no other node can move a room, so once is enough
+	if h.config.Bus == nil && h.config.EventType == nil { // no other node can move a room, and none falls due
 		h.survey(ctx)
 		return
 	}

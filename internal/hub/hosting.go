@@ -2,14 +2,10 @@ package hub
 
 import (
 	"slices"
-	"time"
 
 	"github.com/tilewire/tilewire/internal/runner"
 	"github.com/tilewire/tilewire/internal/storage"
 )
-
-// hostedPeriod is how often a hosted room is asked whether it should close.
-const hostedPeriod = 250 * time.Millisecond
 
 // Hosting is a game whose rooms run by themselves.
 type Hosting struct {
@@ -24,7 +20,7 @@ type Hosting struct {
 
 // Host starts a hub for such a game. It does not use the Config's Game, TickRate, Grace or Settings.
 func Host(config Config, hosting Hosting) *Hub {
-	h := newHub(config, hostedPeriod, hosting)
+	h := newHub(config, checkPeriod, hosting)
 	h.start(hosting.Front(Nodes{h, config.Member}))
 	return h
 }

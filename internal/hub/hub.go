@@ -21,6 +21,9 @@ import (
 	"github.com/tilewire/tilewire/internal/storage"
 )
 
+// checkPeriod is how often rooms that do not tick with the node are checked on.
+const checkPeriod = 250 * time.Millisecond
+
 // Game is a type of room, and how its clients speak.
 type Game interface {
 	runner.Type
@@ -33,6 +36,8 @@ type Config struct {
 	TickRate int
 	Grace    time.Duration // how long a dropped player keeps its place
 	gateway.Settings
+	// EventType has the rooms of a hub that Route starts.
+	EventType runner.EventType
 
 	Member  *cluster.Member // which has joined, and which the hub runs
 	Store   storage.Store
@@ -47,12 +52,13 @@ type Config struct {
 type Hub struct {
 	config  Config
 	front   Front
-	gateway *gateway.Gateway // the front, unless the game is hosted
+	gateway *gateway.Gateway // the front of a tile world
 	hosting Hosting
 	mesh    *mesh.Mesh // nil for a solitary node
 	runner  *runner.Runner
 
-	refusedRows rate.Sometimes // each survey meets them again
+	addressees  chan storage.RoomID // of letters that were just stored
+	refusedRows rate.Sometimes      // each survey meets them again
 	draining    atomic.Bool
 	stop        context.CancelFunc
 	background  sync.WaitGroup
@@ -91,8 +97,9 @@ func newHub(config Config, period time.Duration, hosting Hosting) *Hub {
 		})
 	}
 	h.runner = runner.New(runner.Config{
-		Type: config.Game, Host: hosting.Host, Period: period, Grace: config.Grace, Store: config.Store, Retrier: config.Retrier,
-		Permit: h.permit, Flush: h.flush, Clock: config.Clock, Monitor: config.Monitor, Log: config.Log,
+		Type: config.Game, EventType: config.EventType, Host: hosting.Host, Period: period, Grace: config.Grace,
+		Store: config.Store, Retrier: config.Retrier, Permit: h.permit, Flush: h.flush, Posted: h.posted,
+		Clock: config.Clock, Monitor: config.Monitor, Log: config.Log,
 	})
 	return h
 }
@@ -104,6 +111,9 @@ func (h *Hub) start(front Front) {
 	h.background.Go(func() { h.followDirectory(ctx) })
 	if h.config.Bus != nil {
 		h.background.Go(func() { h.listen(ctx) })
+	}
+	for range min(cap(h.addressees), couriers) {
+		h.background.Go(func() { h.announceLetters(ctx) })
 	}
 }
 

@@ -31,6 +31,12 @@ func (n Nodes) Attach(node string, l *link.Link) {
 // Open starts a room of this node unless it runs.
 func (n Nodes) Open(room storage.RoomID) { n.hub.runner.Open(room) }
 
+// Runs reports whether a room is open on this node.
+func (n Nodes) Runs(room storage.RoomID) bool { return n.hub.runner.Runs(room) }
+
+// OpenRooms counts those of this node.
+func (n Nodes) OpenRooms() int { return n.hub.runner.Count() }
+
 // Serving is false while this node should have no players.
 func (n Nodes) Serving() bool { return n.hub.permit() < runner.HandOver }
 

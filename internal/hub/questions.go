@@ -8,11 +8,13 @@ import (
 	"github.com/tilewire/tilewire/internal/cluster"
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/runner"
+	"github.com/tilewire/tilewire/internal/storage"
 )
 
-// request is what one node asks of another: for its protocol, or else an operator's question.
+// request is what one node asks of another: for its protocol, to have a room read its letters, or else an operator's question.
 type request struct {
 	Protocol bool             `json:"protocol,omitempty"`
+	Knock    *storage.RoomID  `json:"knock,omitempty"`
 	Question inspect.Question `json:"question"`
 }
 
@@ -46,6 +48,9 @@ func (h *Hub) answerNode(ctx context.Context, question []byte) []byte {
 		return nil
 	case r.Protocol:
 		return h.front.Description()
+	case r.Knock != nil:
+		h.runner.Knock(*r.Knock)
+		return nil
 	}
 	reply, _ := json.Marshal(h.answer(ctx, r.Question)) // it holds nothing that can fail
 	return reply

@@ -18,8 +18,8 @@ type Claim struct {
 	// Late is not 0 if this connection was held up while a second one logged in, so that nobody knows
 	// which is newer. Login is then the second one's number, and Late is this connection's own.
 	Late int64
-	// Stream marks a connection with no character, to a room that takes no turns. Its inputs
-	// are messages that leave at once, and a loss of any ends the connection with the link.
+	// Stream marks a connection with no character, to a room that does not wait for ticks.
+	// Its inputs are messages that leave at once, and a loss of any ends the link.
 	Stream bool
 }
 
@@ -58,6 +58,7 @@ const (
 	Lost     Dismissal = "lost"     // messages between the two nodes were lost; the room is where it was
 	Moved    Dismissal = "moved"    // the room does not run on that node; the seat is still in it
 	Unseated Dismissal = "unseated" // the character has no seat in that room
+	Failed   Dismissal = "failed"   // a named room opens again after a fault, which an input may have caused
 )
 
 // After these the connection ends. The values are words of the wire.

@@ -37,6 +37,9 @@ func (n *remoteNode) receiveAttach(r *reader) {
 		Token: r.text(), Late: int64(r.number()),
 		Stream: len(r.rest) > 0 && r.flag(), // an older binary leaves it out
 	}
+	if len(r.rest) > 0 { // and this
+		claim.Room.Key = r.text()
+	}
 	if r.broken {
 		return
 	}

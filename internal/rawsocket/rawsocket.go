@@ -14,8 +14,6 @@ type Socket interface {
 	Flush()
 	// Behind reports whether volatile events should be dropped.
 	Behind() bool
-	// Done is closed when the socket has ended.
-	Done() <-chan struct{}
 }
 
 // Of returns the Socket of a *server.Socket. Package server sets it.

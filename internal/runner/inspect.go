@@ -21,7 +21,9 @@ func (r *Runner) Answer(ctx context.Context, q inspect.Question) inspect.Answer 
 	ctx, cancel := context.WithTimeout(ctx, AnswerWithin)
 	defer cancel()
 	rooms := slices.DeleteFunc(slices.Clone(r.all()), func(open *room) bool { return q.Room != nil && open.id != *q.Room })
-	slices.SortFunc(rooms, func(a, b *room) int { return cmp.Or(cmp.Compare(a.id.Name, b.id.Name), a.id.Instance-b.id.Instance) })
+	slices.SortFunc(rooms, func(a, b *room) int {
+		return cmp.Or(cmp.Compare(a.id.Name, b.id.Name), a.id.Instance-b.id.Instance, cmp.Compare(a.id.Key, b.id.Key))
+	})
 
 	replies := make([]chan Report, len(rooms))
 	for i, open := range rooms {

@@ -2,50 +2,50 @@ package runner
 
 import "sync"
 
-// letter is called once: with the room on its goroutine, or with nil if the room has closed.
-type letter func(*room)
+// errand is called once: with the room on its goroutine, or with nil if the room has closed.
+type errand func(*room)
 
 // mailbox takes work for a room's goroutine, and never makes the sender wait.
 type mailbox struct {
 	wake chan struct{}
 
 	mu      sync.Mutex
-	letters []letter
+	errands []errand
 	closed  bool
 }
 
-func (b *mailbox) post(l letter) {
+func (b *mailbox) post(e errand) {
 	b.mu.Lock()
 	closed := b.closed
 	if !closed {
-		b.letters = append(b.letters, l)
+		b.errands = append(b.errands, e)
 	}
 	b.mu.Unlock()
 	if closed {
-		l(nil)
+		e(nil)
 	} else {
 		signal(b.wake)
 	}
 }
 
-// take returns the oldest letter, or nil. One at a time, so that a room that gets stuck in one holds no others.
-func (b *mailbox) take() (l letter) {
+// take returns the oldest errand, or nil. One at a time, so that a room that gets stuck in one holds no others.
+func (b *mailbox) take() (e errand) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if len(b.letters) > 0 {
-		l, b.letters[0] = b.letters[0], nil
-		b.letters = b.letters[1:]
+	if len(b.errands) > 0 {
+		e, b.errands[0] = b.errands[0], nil
+		b.errands = b.errands[1:]
 	}
-	return l
+	return e
 }
 
-// close answers the letters that are waiting, and all later ones, with nil.
+// close answers the errands that are waiting, and all later ones, with nil.
 func (b *mailbox) close() {
 	b.mu.Lock()
 	b.closed = true
 	b.mu.Unlock()
-	for l := b.take(); l != nil; l = b.take() {
-		l(nil)
+	for e := b.take(); e != nil; e = b.take() {
+		e(nil)
 	}
 }
 

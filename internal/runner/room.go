@@ -26,7 +26,7 @@ type room struct {
 	id        storage.RoomID
 	log       *zap.Logger
 	incidents *incidents
-	forget    func(*room)
+	forget    func(r *room, reopen bool)
 	life      life
 
 	// Other goroutines may use these.
@@ -36,12 +36,14 @@ type room struct {
 	beats   chan clock.Beat
 	ended   chan struct{}
 	failure error // set before ended is closed
+	failed  bool  // it has ended by a fault of its own, and may open again
 
 	opening     storage.Opening
 	handingOver bool
+	knocked     bool // it may have letters in the store
 }
 
-// life is what happens in a room: the turns of a Type, or a Host's process.
+// life is what happens in a room: the ticks of a Type, the events of an EventType, or a Host's process.
 type life interface {
 	// run is the room's goroutine. It sees that the room ends.
 	run()
@@ -55,15 +57,18 @@ type life interface {
 	unsaved() bool
 }
 
-func newRoom(ctx context.Context, config *Config, incidents *incidents, id storage.RoomID, forget func(*room)) *room {
+func newRoom(ctx context.Context, config *Config, incidents *incidents, id storage.RoomID, forget func(*room, bool)) *room {
 	r := &room{
-		Config: config, id: id, log: config.Log.With(zap.Stringer("room", id)), incidents: incidents, forget: forget,
+		Config: config, id: id, log: config.Log.WithLazy(zap.Stringer("room", id)), incidents: incidents, forget: forget,
 		mailbox: mailbox{wake: make(chan struct{}, 1)}, beats: make(chan clock.Beat, 1), ended: make(chan struct{}),
 	}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
-	if config.Host != nil {
+	switch {
+	case config.Host != nil:
 		r.life = &hostedRoom{room: r}
-	} else {
+	case config.EventType != nil:
+		r.life = newEventRoom(r)
+	default:
 		r.life = newTickingRoom(r)
 	}
 	return r
@@ -88,8 +93,8 @@ func (r *room) claim() (state storage.State, err error) {
 }
 
 func (r *room) openMail() {
-	for l := r.mailbox.take(); l != nil; l = r.mailbox.take() {
-		l(r)
+	for e := r.mailbox.take(); e != nil; e = r.mailbox.take() {
+		e(r)
 	}
 }
 
@@ -133,13 +138,14 @@ func (r *room) end(failure error) {
 	default:
 		r.Monitor.Count(inspect.RoomFailed)
 		if r.incidents.record(r.id, failure) {
+			r.failed = true
 			r.log.Error("the room has failed, and opens again from its last save", zap.Error(failure))
 		} else {
 			why = link.Broken
 			r.log.Error("the room has failed again; its players are refused until it can be run", zap.Error(failure))
 		}
 	}
-	r.forget(r)
+	r.forget(r, r.failed && r.id.Key != "") // a named room may have timers, and no player to open it
 	r.mailbox.close()
 	r.life.dismissAll(why)
 	r.failure = failure

@@ -22,9 +22,12 @@ import (
 
 // Config is what a Runner is made of.
 type Config struct {
-	Type   Type
-	Host   Host          // if it is set, the rooms are its processes, and there is no Type
-	Period time.Duration // of a tick
+	// One of these three is set.
+	Type      Type
+	EventType EventType
+	Host      Host
+
+	Period time.Duration // of a tick, and of the checks on rooms that have none
 	Grace  time.Duration // how long a dropped player keeps its place
 
 	Store   storage.Rooms
@@ -33,6 +36,8 @@ type Config struct {
 	Permit func() Permit
 	// Flush is called after each step, when the room has sent all its frames.
 	Flush func()
+	// Posted is told of each letter that a save has stored. It must not block.
+	Posted func(to storage.RoomID)
 
 	Clock   *clock.Clock
 	Monitor inspect.Monitor
@@ -64,6 +69,7 @@ type Runner struct {
 	mu      sync.Mutex
 	byID    map[storage.RoomID]*room
 	rooms   []*room // oldest first, which is the order in which they tick
+	stale   bool    // some of rooms have closed
 	closing bool
 }
 
@@ -96,11 +102,12 @@ func (r *Runner) Attach(l *link.Link) {
 // has players, whether or not they come back, and gives up one that it may not open.
 func (r *Runner) Adopt(ctx context.Context, listing storage.Listing) error {
 	switch {
-	case r.find(listing.Room) != nil:
+	case r.Runs(listing.Room):
+		r.Knock(listing.Room)
 	case r.config.Permit() == HandOver:
 		return r.config.Store.Release(ctx, listing.Opening)
-	case listing.Occupied && !r.incidents.keepsShut(listing.Room, forgetAfter) && !r.incidents.hasStranded(listing.Room):
-		r.Open(listing.Room)
+	case listing.Occupied && !r.incidents.hasStranded(listing.Room):
+		r.Knock(listing.Room)
 	}
 	return nil
 }
@@ -108,8 +115,19 @@ func (r *Runner) Adopt(ctx context.Context, listing storage.Listing) error {
 // Open starts a room unless it runs. If this node does not own it, nothing comes of that.
 func (r *Runner) Open(id storage.RoomID) { r.post(id, func(*room) {}) }
 
-// post sends a letter to a room, and opens that if need be and allowed.
-func (r *Runner) post(id storage.RoomID, l letter) {
+// Knock is Open for a room that is not broken, which then looks for its letters.
+func (r *Runner) Knock(id storage.RoomID) {
+	if r.Runs(id) || !r.incidents.keepsShut(id, forgetAfter) {
+		r.post(id, func(room *room) {
+			if room != nil {
+				room.knocked = true
+			}
+		})
+	}
+}
+
+// post sends an errand to a room, and opens that if need be and allowed.
+func (r *Runner) post(id storage.RoomID, e errand) {
 	r.mu.Lock()
 	room := r.byID[id]
 	isNew := room == nil && !r.closing && r.config.Permit() < HandOver
@@ -119,34 +137,48 @@ func (r *Runner) post(id storage.RoomID, l letter) {
 	}
 	r.mu.Unlock()
 	if room == nil {
-		l(nil)
+		e(nil)
 		return
 	}
-	room.mailbox.post(l)
-	if isNew { // only now that it has its first letter, or it would close as empty
+	room.mailbox.post(e)
+	if isNew { // only now that it has its first errand, or it would close as empty
 		go room.run()
 		signal(r.opened)
 	}
 }
 
-func (r *Runner) find(id storage.RoomID) *room {
+// Runs reports whether a room is open on this node.
+func (r *Runner) Runs(id storage.RoomID) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.byID[id]
+	return r.byID[id] != nil
+}
+
+// Count returns how many rooms are open.
+func (r *Runner) Count() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.byID)
 }
 
 // all returns the open rooms. The slice is never changed, so it needs no lock.
 func (r *Runner) all() []*room {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.stale { // not in forget, since thousands may close at once
+		r.rooms, r.stale = slices.DeleteFunc(slices.Clone(r.rooms), func(one *room) bool { return r.byID[one.id] != one }), false
+	}
 	return r.rooms
 }
 
-func (r *Runner) forget(closed *room) {
+func (r *Runner) forget(closed *room, reopen bool) {
 	r.mu.Lock()
-	defer r.mu.Unlock()
 	delete(r.byID, closed.id)
-	r.rooms = slices.DeleteFunc(slices.Clone(r.rooms), func(open *room) bool { return open == closed })
+	r.stale = true
+	r.mu.Unlock()
+	if reopen {
+		r.Open(closed.id)
+	}
 }
 
 // keepTime is the metronome: it gives all rooms their beats, always in the same
@@ -185,7 +217,7 @@ func (r *Runner) Unsaved() (rooms int) {
 // Broken counts the rooms that are shut because they keep failing.
 func (r *Runner) Broken() (rooms int) {
 	for room := range r.incidents.knownRooms() {
-		if r.incidents.keepsShut(room, forgetAfter) && r.find(room) == nil {
+		if r.incidents.keepsShut(room, forgetAfter) && !r.Runs(room) {
 			rooms++
 		}
 	}

@@ -9,17 +9,15 @@ import (
 )
 
 const (
-	// checkpointEvery leaves a second for the write, so that what is stored is at most five seconds old.
-	checkpointEvery = 4 * time.Second
+	// CheckpointEvery leaves a second for the write, so that what is stored is at most five seconds old.
+	CheckpointEvery = 4 * time.Second
 	// slowSave is how long a save may be under way before the room counts as unable to save.
 	slowSave = 5 * time.Second
 )
 
 // saver is the state of a room's saves, of which one is under way at most.
 type saver struct {
-	serial         int64
-	nextCheckpoint time.Time
-
+	serial   int64
 	underWay atomic.Pointer[attempt]
 }
 
@@ -41,53 +39,25 @@ func (s *saver) turnsSlow() bool {
 	return a != nil && time.Since(a.began) > slowSave && !a.slow.Swap(true)
 }
 
-// save starts storing what the game has for the store, unless a save is under
-// way. Then changes gather behind that one, so a slow database delays no tick.
-func (r *tickingRoom) save() {
-	if r.saver.underWay.Load() != nil {
-		return
-	}
-	now := time.Now()
-	checkpoint := !now.Before(r.saver.nextCheckpoint)
-	var taken *storage.Save
-	r.watchdog.watch(func() { taken = r.game.TakeSave(checkpoint) })
-	left := r.seats.takeDeparted()
-	if taken == nil && left == nil {
-		return
-	}
-	save := storage.Save{}
-	if taken != nil {
-		save = *taken
-	}
-	save.Left = left
-	if checkpoint {
-		r.saver.nextCheckpoint = now.Add(checkpointEvery)
-	}
-	r.store(save, taken != nil)
-}
-
-// store writes a save, and then lets out what waited for it.
-func (r *tickingRoom) store(save storage.Save, fromGame bool) {
+// store writes a save, and then runs stored on the room's goroutine.
+func (r *gameRoom) store(save *storage.Save, stored func()) {
 	r.saver.serial++
 	serial, a := r.saver.serial, &attempt{began: time.Now()}
 	r.saver.underWay.Store(a)
 	r.call("save", func() error {
-		err := r.Store.Save(r.ctx, r.opening, serial, &save)
+		err := r.Store.Save(r.ctx, r.opening, serial, save)
 		a.failed.Store(err != nil)
 		return err
 	}, func() {
 		r.saver.underWay.Store(nil)
 		r.Monitor.Saved(time.Since(a.began))
-		if fromGame {
-			r.watchdog.watch(r.game.Saved)
-		}
-		r.seats.unseat(save.Left)
+		stored()
 	})
 }
 
 // call runs a call to the store beside the room until it succeeds, and then runs
 // done on the room's goroutine. An error that repeating cannot cure stops the room.
-func (r *tickingRoom) call(what string, call func() error, done func()) {
+func (r *gameRoom) call(what string, call func() error, done func()) {
 	r.calls++
 	go func() {
 		runtime.Gosched() // or it would run, and flush the disk, ahead of the rooms that have yet to tick
@@ -103,7 +73,7 @@ func (r *tickingRoom) call(what string, call func() error, done func()) {
 }
 
 // awaitReplies reports whether every call under way has succeeded.
-func (r *tickingRoom) awaitReplies() bool {
+func (r *gameRoom) awaitReplies() bool {
 	for r.calls > 0 {
 		select {
 		case reply := <-r.replies:

@@ -2,27 +2,21 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/tilewire/tilewire/internal/clock"
 	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/storage"
 )
 
 // tickingRoom runs a room of a Type. While it is open, it waits for nothing but the next tick.
 type tickingRoom struct {
-	*room
-
-	// Other goroutines may use these.
-	watchdog watchdog
-	saver    saver
-
-	game    Room
-	seats   seats
-	replies chan func() // from calls to the store: one save and one Enter at most
-	calls   int         // that have yet to reply
+	*gameRoom
+	game           Room
+	seats          seats
+	nextCheckpoint time.Time
 
 	ticks         int
 	lastTick      time.Duration
@@ -30,36 +24,17 @@ type tickingRoom struct {
 }
 
 func newTickingRoom(r *room) *tickingRoom {
-	return &tickingRoom{room: r, seats: seats{grace: r.Grace, byCharacter: map[int64]*player{}}, replies: make(chan func(), 2)}
+	return &tickingRoom{gameRoom: newGameRoom(r), seats: seats{grace: r.Grace, byCharacter: map[int64]*player{}}}
 }
 
-func (r *tickingRoom) run() {
-	err := r.live()
-	if r.game != nil {
-		err = errors.Join(err, r.closeGame())
-	}
-	if r.watchdog.gaveUp() { // and has ended the room in its stead
-		<-r.ended
-		r.log.Warn("a room that was given up as stuck has come free")
-		r.incidents.cameFree(r.id)
-		return
-	}
-	r.end(err)
-}
+func (r *tickingRoom) run() { r.play(r.live) }
 
-func (r *tickingRoom) live() (err error) {
-	defer r.watchdog.rescue(&err)
+func (r *tickingRoom) live() error {
 	if err := r.open(); err != nil {
 		return err
 	}
 	r.loop()
 	return r.close()
-}
-
-func (r *tickingRoom) closeGame() (err error) {
-	defer r.watchdog.rescue(&err)
-	r.watchdog.watch(r.game.Close)
-	return nil
 }
 
 func (r *tickingRoom) open() error {
@@ -78,7 +53,7 @@ func (r *tickingRoom) open() error {
 	r.watchdog.watch(func() {
 		var game Room
 		if game, err = r.Type.Open(r.id, state, &r.seats); err == nil {
-			r.game, lastRan = game, game.LastRan()
+			r.game, r.closeGame, lastRan = game, game.Close, game.LastRan()
 		}
 	})
 	if err != nil {
@@ -87,10 +62,10 @@ func (r *tickingRoom) open() error {
 	// Those who were here when it stopped were dropped then, which was at most one checkpoint after it was stored.
 	var dropped time.Duration
 	if !lastRan.IsZero() {
-		dropped = max(0, r.Clock.Now().Sub(lastRan)-checkpointEvery)
+		dropped = max(0, r.Clock.Now().Sub(lastRan)-CheckpointEvery)
 	}
 	r.seats.restore(state.Characters, dropped)
-	r.saver.nextCheckpoint = time.Now().Add(checkpointEvery)
+	r.nextCheckpoint = time.Now().Add(CheckpointEvery)
 	return nil
 }
 
@@ -115,23 +90,7 @@ func (r *tickingRoom) readMail() {
 	r.enter()
 }
 
-func (r *tickingRoom) unsaved() bool { return r.saver.troubled() }
-
 func (r *tickingRoom) dismissAll(why link.Dismissal) { r.seats.dismissAll(why) }
-
-func (r *tickingRoom) supervise(permit Permit) {
-	if r.saver.turnsSlow() {
-		r.log.Error("the room's save is overdue; its players' items wait for it", zap.Duration("after", slowSave))
-	}
-	switch stuck := r.watchdog.check(r.Period); {
-	case stuck.isNew:
-		go func() { r.log.Error("the room is stuck in the game's code", zap.String("stack", stackOf(r.id))) }()
-	case stuck.tooLong || stuck.reported && permit == HandOver:
-		if r.watchdog.giveUp() {
-			r.end(errStuck)
-		}
-	}
-}
 
 func (r *tickingRoom) onBeat(beat clock.Beat) {
 	switch permit := r.Permit(); {
@@ -179,11 +138,41 @@ func (r *tickingRoom) skipBeat() {
 	}
 }
 
+// save starts storing what the game has for the store, unless a save is under
+// way. Then changes gather behind that one, so a slow database delays no tick.
+func (r *tickingRoom) save() {
+	if r.saver.underWay.Load() != nil {
+		return
+	}
+	now := time.Now()
+	checkpoint := !now.Before(r.nextCheckpoint)
+	var taken *storage.Save
+	r.watchdog.watch(func() { taken = r.game.TakeSave(checkpoint) })
+	left := r.seats.takeDeparted()
+	if taken == nil && left == nil {
+		return
+	}
+	save := storage.Save{}
+	if taken != nil {
+		save = *taken
+	}
+	save.Left = left
+	if checkpoint {
+		r.nextCheckpoint = now.Add(CheckpointEvery)
+	}
+	r.store(&save, func() {
+		if taken != nil {
+			r.watchdog.watch(r.game.Saved)
+		}
+		r.seats.unseat(left)
+	})
+}
+
 // close stores all that is left, and gives the room up. Its players keep their seats for the next owner.
 func (r *tickingRoom) close() error {
 	r.handingOver = true
 	if r.awaitReplies() {
-		r.saver.nextCheckpoint = time.Time{}
+		r.nextCheckpoint = time.Time{}
 		r.save()
 	}
 	if !r.awaitReplies() {

@@ -1,11 +1,12 @@
 // Package message is what a connection's side and a room of a game's own type say over a stream.
 //
 // The first message up is a Hello, as JSON, and the rest are Inputs. Each frame down is a Kind and
-// its body, or else empty, which ends a batch. A frame's Tick is the Sequence of the last input
-// that the room has handled, so that the connection knows which to send again over a new link.
+// its body, or else empty, which ends a batch. The Tick of an empty one is the Sequence of the last
+// input that the room has handled, so that the connection knows which to send again over a new link.
 package message
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/tilewire/tilewire/internal/storage"
@@ -41,6 +42,9 @@ type Hello struct {
 	// Message is the Packet of an Ask.
 	Message []byte `json:"message,omitempty"`
 }
+
+// IsHello tells a Hello from an Input.
+func IsHello(data []byte) bool { return len(data) > 0 && data[0] == '{' }
 
 // New is how to make a room.
 type New struct {
@@ -96,8 +100,34 @@ func (r Refusal) Error() string { return string(r) }
 // Is lets a game find its own errors again, by their text.
 func (r Refusal) Is(target error) bool { return target.Error() == string(r) }
 
+// RefusalOf returns an error's text, or nothing for nil.
+func RefusalOf(err error) Refusal {
+	if err == nil {
+		return ""
+	}
+	return cmp.Or(Refusal(err.Error()), Failed)
+}
+
+// Err undoes RefusalOf.
+func (r Refusal) Err() error {
+	if r == "" {
+		return nil
+	}
+	return r
+}
+
 // Frame returns one of a kind whose body is JSON.
 func Frame(kind Kind, body any) []byte {
 	text, _ := json.Marshal(body) // its raw parts came from Marshal
 	return append([]byte{kind}, text...)
+}
+
+// Key makes 40 random bits into a room's key that players can read out: it has no 0, 1, I or O.
+func Key(random uint64) string {
+	const alphabet = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
+	var key [8]byte
+	for i := range key {
+		key[i], random = alphabet[random%uint64(len(alphabet))], random/uint64(len(alphabet))
+	}
+	return string(key[:])
 }

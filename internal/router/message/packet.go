@@ -2,6 +2,7 @@ package message
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"math"
 
@@ -16,9 +17,26 @@ type Packet struct {
 	Attachments [][]byte
 }
 
-// Input is a Packet from a client. One with no List only asks to be confirmed.
+// Size is the bytes of its list and attachments.
+func (p Packet) Size() int {
+	size := len(p.List)
+	for _, data := range p.Attachments {
+		size += len(data)
+	}
+	return size
+}
+
+// Refuse returns the acknowledgement that says why an event was not handled.
+func Refuse(id int, why error) Packet {
+	list, _ := json.Marshal([]map[string]string{{"error": why.Error()}}) // text cannot fail
+	return Packet{ID: id, List: list}
+}
+
+// Input is a Packet from a client. One with no List is only confirmed and, if it has an ID, refused.
 type Input struct {
-	Sequence int // from 1
+	Sequence  int  // from 1
+	Confirmed int  // the last whose confirmation has reached the connection
+	Leaving   bool // the client leaves the room
 	Packet
 }
 
@@ -36,7 +54,12 @@ func (p Packet) Append(dst []byte) []byte {
 
 // Append adds the input to dst.
 func (in Input) Append(dst []byte) []byte {
-	return in.Packet.Append(binary.AppendUvarint(dst, uint64(in.Sequence)))
+	var leaving byte // it comes first, so that an input never starts as a Hello does
+	if in.Leaving {
+		leaving = 1
+	}
+	dst = binary.AppendUvarint(append(dst, leaving), uint64(in.Sequence))
+	return in.Packet.Append(binary.AppendUvarint(dst, uint64(in.Confirmed)))
 }
 
 // ParsePacket returns one that shares the bytes of data.
@@ -59,7 +82,10 @@ func ParsePacket(data []byte) (p Packet, err error) {
 
 // ParseInput returns one that shares the bytes of data.
 func ParseInput(data []byte) (in Input, err error) {
+	leaving, data := cutNumber(data)
+	in.Leaving = leaving == 1
 	in.Sequence, data = cutNumber(data)
+	in.Confirmed, data = cutNumber(data)
 	in.Packet, err = ParsePacket(data)
 	return in, err
 }

@@ -1,7 +1,3 @@
-// Package rooms runs the tile world on a [server.Server]: joining, a goroutine
-// for each map instance, who sees what, and travel between rooms and nodes.
-//
-// The root package wires it up. A game has no need to import it.
 package rooms
 
 import (
@@ -15,7 +11,7 @@ import (
 	"github.com/tilewire/tilewire/world"
 )
 
-// Hub is one node's part of the world. It is safe for concurrent use.
+// Hub is one node's part of the tile world. The root package wires it up, and a game has no need of it.
 type Hub struct {
 	hub    *hub.Hub
 	tiles  *tileroom.Game

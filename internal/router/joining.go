@@ -1,0 +1,132 @@
+package router
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/tilewire/tilewire/internal/router/message"
+	"github.com/tilewire/tilewire/internal/storage"
+	"github.com/tilewire/tilewire/internal/wire"
+)
+
+const (
+	// joinsPerSecond is how fast one connection can try rooms. A faster one is slowed down.
+	joinsPerSecond = 20
+	// leavePatience is how long a client waits for a room that it leaves.
+	leavePatience = 2 * time.Second
+)
+
+// Join puts the client in a room, which is made if need be unless create is nil. Once it is in, it leaves any other of that name.
+func (c *Client) Join(room storage.RoomID, options json.RawMessage, create *message.New) error {
+	ctx, cancel := context.WithTimeout(c.ctx, Patience)
+	defer cancel()
+	if s := c.stayIn(room.Name); s != nil && s.room == room && s.lasts(ctx) {
+		return nil
+	}
+	return c.enter(ctx, room, "", message.Hello{Want: message.Join, Options: options, New: create})
+}
+
+// Match puts the client in a public room that has the labels and space, or in a new one. If it is in a room of that name, it stays.
+func (c *Client) Match(name string, size int, labels map[string]string, options json.RawMessage) error {
+	ctx, cancel := context.WithTimeout(c.ctx, Patience)
+	defer cancel()
+	if s := c.stayIn(name); s != nil && s.lasts(ctx) {
+		return nil
+	}
+	wanted := storage.Match{Player: c.player, Labels: labels, Size: size}
+	for failed := 0; !c.router.isCrowded() && c.router.config.Clock.BackOff(ctx, failed); {
+		var room storage.RoomID
+		var owner storage.Owner
+		wanted.New = storage.RoomID{Name: name, Key: newKey()}
+		if c.router.ask(ctx, "match "+name, func(ctx context.Context) (err error) {
+			room, owner, err = c.router.config.Store.Match(ctx, wanted)
+			return err
+		}) != nil {
+			failed++
+			continue
+		}
+		err := c.enter(ctx, room, owner.Node, message.Hello{Want: message.Join, Options: options, New: &message.New{Options: options, Matched: true, Labels: labels}})
+		// The store knows a room a moment later than the room knows itself. A new one has refused for a reason of the game's.
+		outdated := slices.ContainsFunc([]error{message.Full, message.Locked, message.NoRoom, message.Broken}, func(e error) bool { return errors.Is(err, e) })
+		if !outdated || room == wanted.New {
+			return err
+		}
+		wanted.Avoid = append(wanted.Avoid, room.Key)
+	}
+	return message.Unavailable
+}
+
+// Resume brings the client back to the rooms that keep a seat for its player, and have a name that is wanted.
+func (c *Client) Resume(wanted func(name string) bool) error {
+	if c.anonymous {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(c.ctx, Patience)
+	defer cancel()
+	var rooms []storage.RoomID
+	if c.router.ask(ctx, "read a player's seats", func(ctx context.Context) (err error) {
+		rooms, err = c.router.config.Store.SeatsOf(ctx, c.player)
+		return err
+	}) != nil {
+		return message.Unavailable
+	}
+	for _, room := range rooms {
+		if !wanted(room.Name) || c.stayIn(room.Name) != nil {
+			continue
+		}
+		if err := c.enter(ctx, room, "", message.Hello{Want: message.Resume}); errors.Is(err, message.Unavailable) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Client) enter(ctx context.Context, room storage.RoomID, node string, hello message.Hello) error {
+	const idLength = 12
+	if c.joins.Wait(ctx) != nil {
+		return message.Unavailable
+	}
+	s := &stay{client: c, room: room, id: rand.Text()[:idLength], progress: make(chan struct{}, 1)}
+	before := c.stayIn(room.Name)
+	c.add(s)
+	if _, err := c.router.reach(ctx, room, node, s.signed(hello), s); err != nil {
+		s.end()
+		return err
+	}
+	c.leave(before)
+	return nil
+}
+
+// Leave takes the client out of its room of that name, if it has one.
+func (c *Client) Leave(name string) { c.leave(c.stayIn(name)) }
+
+func (c *Client) leave(s *stay) {
+	if s != nil {
+		ctx, cancel := context.WithTimeout(c.ctx, leavePatience)
+		defer cancel()
+		s.leave(ctx)
+	}
+}
+
+// refer joins the room that another has sent the client to.
+func (c *Client) refer(to message.Referral) {
+	c.Later(func() {
+		if err := c.Join(to.Room, to.Options, to.New); err != nil {
+			c.JoinFailed(err)
+		}
+	})
+}
+
+// JoinFailed tells the client of a failure that answers no event of its own.
+func (c *Client) JoinFailed(why error) {
+	list, _ := json.Marshal([]any{"join_error", map[string]string{"error": why.Error()}}) // text cannot fail
+	c.conn.Hold(list, nil, wire.NoID)
+	c.conn.Flush()
+	if errors.Is(why, message.Unavailable) { // a stock client tries again only if it has to connect again
+		c.close()
+	}
+}

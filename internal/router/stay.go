@@ -1,0 +1,255 @@
+package router
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"sync"
+
+	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/router/message"
+	"github.com/tilewire/tilewire/internal/storage"
+	"github.com/tilewire/tilewire/internal/wire"
+)
+
+// stay is one client's time in one room, over any number of lines. It keeps
+// each input until the room has confirmed it, and sends the rest again over a new line.
+type stay struct {
+	client   *Client
+	room     storage.RoomID
+	id       string
+	progress chan struct{} // has a value after a confirmation, or the end
+
+	mu          sync.Mutex
+	line        *line // nil while it looks for the room
+	linked      bool  // the room has accepted the line
+	leaving     bool
+	ended       bool
+	confirmed   int
+	unconfirmed []message.Input
+	bytes       int // of those
+	scratch     []byte
+}
+
+func (s *stay) signed(hello message.Hello) message.Hello {
+	hello.Player, hello.Anonymous, hello.Connection = s.client.player, s.client.anonymous, s.id
+	return hello
+}
+
+// try makes a line the one that counts, unless the stay has ended.
+func (s *stay) try(l *line) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.ended {
+		s.line, s.linked = l, false
+	}
+	return !s.ended
+}
+
+func (s *stay) accepted(l *line) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.line == l {
+		s.linked = true
+		for _, in := range s.unconfirmed {
+			s.put(in)
+		}
+	}
+}
+
+// put needs the lock.
+func (s *stay) put(in message.Input) {
+	const keptScratch = 4 << 10
+	in.Confirmed = s.confirmed
+	encoded := in.Append(s.scratch[:0])
+	s.line.Put(encoded)
+	if cap(encoded) <= keptScratch {
+		s.scratch = encoded
+	}
+}
+
+// send waits for space in the window, and returns the input's sequence, or 0 if the stay or ctx has ended.
+func (s *stay) send(ctx context.Context, in message.Input) (sequence int) {
+	in.List = bytes.Clone(in.List)
+	s.await(ctx, func() bool {
+		if len(s.unconfirmed) >= message.WindowInputs || s.bytes >= message.WindowBytes {
+			return false
+		}
+		sequence = s.confirmed + len(s.unconfirmed) + 1
+		in.Sequence = sequence
+		s.unconfirmed, s.bytes = append(s.unconfirmed, in), s.bytes+in.Size()
+		if s.linked {
+			s.put(in)
+		}
+		return true
+	})
+	return sequence
+}
+
+// await calls done under the lock, until it is true or the stay or ctx has ended. It reports the first.
+func (s *stay) await(ctx context.Context, done func() bool) bool {
+	for {
+		s.mu.Lock()
+		ended := s.ended
+		met := !ended && done()
+		s.mu.Unlock()
+		if met || ended {
+			return met
+		}
+		select {
+		case <-s.progress:
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+// lasts reports whether the client is still in the room once that has handled all its inputs.
+func (s *stay) lasts(ctx context.Context) bool {
+	sequence := s.send(ctx, message.Input{Packet: message.Packet{ID: wire.NoID}})
+	return sequence != 0 && s.await(ctx, func() bool { return s.confirmed >= sequence })
+}
+
+// leave waits until the room has let the client go. If ctx ends first, that goes on in the background.
+func (s *stay) leave(ctx context.Context) {
+	s.mu.Lock()
+	s.leaving = true
+	s.mu.Unlock()
+	if s.send(ctx, message.Input{Leaving: true, Packet: message.Packet{ID: wire.NoID}}) == 0 {
+		s.end()
+	}
+	s.await(ctx, func() bool { return false })
+}
+
+// isCurrent is false once the client is on its way out.
+func (s *stay) isCurrent() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !s.leaving && !s.ended
+}
+
+func (s *stay) receive(l *line, frame link.Frame) {
+	s.mu.Lock()
+	counts := s.line == l
+	if counts && len(frame.Data) == 0 {
+		s.confirm(frame.Tick)
+	}
+	s.mu.Unlock()
+	c := s.client
+	switch {
+	case !counts:
+	case len(frame.Data) == 0:
+		c.conn.Flush()
+	case frame.Data[0] == message.KindReferral:
+		var referral message.Referral
+		s.check(json.Unmarshal(frame.Data[1:], &referral), func() { c.refer(referral) })
+	case frame.Data[0] == message.KindVolatile && c.conn.Behind():
+	default:
+		p, err := message.ParsePacket(frame.Data[1:])
+		s.check(err, func() {
+			c.router.config.Monitor.Sent(inspect.PacketGame, p.Size())
+			c.conn.Hold(p.List, p.Attachments, p.ID)
+		})
+	}
+}
+
+func (s *stay) check(err error, ifSound func()) {
+	if err != nil {
+		s.client.router.config.Log.Error("a frame from a room cannot be read", zap.Stringer("room", s.room), zap.Error(err))
+		return
+	}
+	ifSound()
+}
+
+// confirm needs the lock.
+func (s *stay) confirm(sequence int) {
+	if count := min(sequence-s.confirmed, len(s.unconfirmed)); count > 0 {
+		for _, in := range s.unconfirmed[:count] {
+			s.bytes -= in.Size()
+		}
+		s.confirmed, s.unconfirmed = s.confirmed+count, slices.Delete(s.unconfirmed, 0, count)
+		s.signal()
+	}
+}
+
+func (s *stay) signal() {
+	select {
+	case s.progress <- struct{}{}:
+	default:
+	}
+}
+
+func (s *stay) dismissed(l *line, why link.Dismissal) {
+	s.mu.Lock()
+	wasLinked := s.line == l && s.linked
+	if s.line == l {
+		s.line, s.linked = nil, false
+	}
+	if wasLinked && why == link.Failed { // an input that made the room spin would do so again
+		for i := range s.unconfirmed {
+			s.unconfirmed[i].List, s.unconfirmed[i].Attachments = nil, nil
+		}
+		s.bytes = 0
+	}
+	s.mu.Unlock()
+	switch {
+	case !wasLinked: // the wait for its Reply sees to it
+	case why == link.Unseated:
+		s.end()
+	case why == link.Kicked:
+		s.end()
+		s.client.conn.Disconnect()
+	default:
+		s.client.router.spawn(s.relink)
+	}
+}
+
+// abandon gives up a line to a node.
+func (s *stay) abandon(node string) {
+	s.mu.Lock()
+	l := s.line
+	s.mu.Unlock()
+	if l != nil && l.node == node {
+		l.End(link.Superseded)
+		l.Dismiss(&l.Link, link.Lost)
+	}
+}
+
+// relink looks for the room for as long as the client stays. If its seat or the room is
+// gone, the connection is closed, which is how a stock client learns to start again.
+func (s *stay) relink() {
+	c := s.client
+	if _, err := c.router.reach(c.ctx, s.room, "", s.signed(message.Hello{Want: message.Resume}), s); err != nil {
+		wanted := s.isCurrent()
+		if s.end(); wanted && c.ctx.Err() == nil {
+			if !errors.Is(err, message.Unavailable) {
+				c.router.config.Log.Info("a client has lost its room, and connects again", zap.Stringer("room", s.room), zap.Error(err))
+			}
+			c.close()
+		}
+	}
+}
+
+// end tells the room if it does not know, and refuses the inputs that it has not confirmed.
+func (s *stay) end() {
+	s.mu.Lock()
+	l, unconfirmed := s.line, s.unconfirmed
+	s.line, s.linked, s.ended, s.unconfirmed = nil, false, true, nil
+	s.mu.Unlock()
+	if l != nil {
+		l.End(link.Left)
+	}
+	s.signal()
+	s.client.forget(s)
+	if l == nil && s.client.ctx.Err() == nil { // else they may yet be handled
+		for _, in := range unconfirmed {
+			s.client.Refuse(in.ID, message.NotInRoom)
+		}
+	}
+	s.client.conn.Flush()
+}

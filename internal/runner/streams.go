@@ -1,0 +1,92 @@
+package runner
+
+import "github.com/tilewire/tilewire/internal/link"
+
+// keptBytes is the most memory for inputs that a room keeps between steps.
+const keptBytes = 16 << 10
+
+// streams is an event room's links. It turns what they bring into events.
+type streams struct {
+	// open never changes during a step, so that it can be read beside one that is stuck.
+	open      map[int64]*stream
+	last      int64
+	dismissed []int64 // and still in open
+	news      link.News
+	newsRead  []uint64
+
+	events []Event // of the next step
+	data   []byte  // backs those of its messages
+
+	unflushed bool
+	bytesSent int64
+}
+
+type stream struct {
+	*link.Link
+	heard     bool // a step has had a message of it
+	dismissed bool
+}
+
+func (s *streams) attach(l *link.Link) {
+	if s.open == nil {
+		s.open = map[int64]*stream{}
+	}
+	s.last++
+	s.open[s.last] = &stream{Link: l}
+	l.ReportTo(&s.news, uint64(s.last))
+}
+
+func (s *streams) add(e Event) { s.events = append(s.events, e) }
+
+// collect completes the next step's events with what each stream has brought since the last.
+func (s *streams) collect() []Event {
+	s.newsRead = s.news.Take(s.newsRead)
+	for _, number := range s.newsRead {
+		id := int64(number)
+		from := s.open[id]
+		if from == nil || from.dismissed {
+			continue
+		}
+		ending := from.Ending() // read before the inputs, so that the last of them count
+		from.Inputs.Drain(func(in link.Input) {
+			start := len(s.data)
+			s.data, from.heard = append(s.data, in.Value...), true
+			s.add(Event{Message, id, s.data[start:]})
+		})
+		switch ending {
+		case link.Open:
+			continue
+		case link.Left:
+			s.add(Event{Kind: HungUp, ID: id})
+		default:
+			s.add(Event{Kind: Cut, ID: id})
+		}
+		delete(s.open, id)
+	}
+	return s.events
+}
+
+func (s *streams) endStep() {
+	for _, id := range s.dismissed {
+		delete(s.open, id)
+	}
+	clear(s.events)
+	s.events, s.data, s.dismissed = s.events[:0], s.data[:0], s.dismissed[:0]
+	if cap(s.data) > keptBytes {
+		s.events, s.data = nil, nil
+	}
+}
+
+func (s *streams) send(id int64, frame link.Frame) {
+	if to := s.open[id]; to != nil && !to.dismissed {
+		s.unflushed, s.bytesSent = true, s.bytesSent+int64(len(frame.Data))
+		to.Client.Deliver(to.Link, frame)
+	}
+}
+
+func (s *streams) dismiss(id int64, why link.Dismissal) {
+	if to := s.open[id]; to != nil && !to.dismissed {
+		to.dismissed, s.dismissed = true, append(s.dismissed, id)
+		to.Dismiss(why)
+	}
+}

@@ -1,0 +1,88 @@
+package rooms
+
+import (
+	"slices"
+
+	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/router/message"
+	"github.com/tilewire/tilewire/internal/values"
+	"github.com/tilewire/tilewire/internal/wire"
+)
+
+// An Audience is some of a room's players. An event is encoded once for them all.
+type Audience struct {
+	room     *Room
+	players  []*Player
+	except   []*Player
+	volatile bool
+}
+
+// Emit sends an event to every player. Its name is a string or a number.
+// An argument that has no JSON form is logged, and the event is not sent.
+func (r *Room) Emit(event any, args ...any) { r.Except().Emit(event, args...) }
+
+// To selects some players. It passes over nil, so r.To(r.Player(id)) is safe for one who has left.
+func (r *Room) To(players ...*Player) Audience { return Audience{room: r, players: players} }
+
+// Except selects all players but some.
+func (r *Room) Except(players ...*Player) Audience {
+	return Audience{room: r, players: r.seats.players, except: players}
+}
+
+// Volatile leaves out the clients that are over 100 ms behind, for an event that the next one replaces.
+func (a Audience) Volatile() Audience {
+	a.volatile = true
+	return a
+}
+
+// Emit is [Room.Emit] for these players.
+func (a Audience) Emit(event any, args ...any) { a.room.game.encodeEvent(event, args, a.send) }
+
+// EmitRaw sends ready JSON such as ["move",1,2]. It does not keep list, and does not check it.
+func (a Audience) EmitRaw(list []byte) { a.send(message.Packet{ID: wire.NoID, List: list}) }
+
+func (a Audience) send(p message.Packet) {
+	kind := message.KindPacket
+	if a.volatile {
+		kind = message.KindVolatile
+	}
+	var frame link.Frame
+	if len(a.players) > 1 {
+		frame.Data = p.Append(append(make([]byte, 0, p.Size()+frameHeader), kind))
+		frame.Shared = frame.Data
+	} else {
+		frame.Data = a.room.frameForOne(kind, p)
+	}
+	for _, player := range a.players {
+		if player != nil && !slices.Contains(a.except, player) {
+			for _, s := range player.seat.Stays {
+				a.room.send(s, frame)
+			}
+		}
+	}
+}
+
+// encodeEvent calls send, which may not keep the packet, unless the event cannot be sent.
+func (g *Game) encodeEvent(event any, args []any, send func(message.Packet)) {
+	m, err := values.Encode([]any{event}, args)
+	if err != nil {
+		g.sampled.Error("an event was not sent", zap.Any("event", event), zap.Error(err))
+		return
+	}
+	send(message.Packet{ID: wire.NoID, List: m.JSON, Attachments: m.Attachments})
+	m.Release()
+}
+
+// encodeAck calls send, which may not keep the packet, with the answer or else an error.
+func (g *Game) encodeAck(id int, args []any, send func(message.Packet)) {
+	m, err := values.Encode(nil, args)
+	if err != nil {
+		g.sampled.Error("an answer was not sent", zap.Error(err))
+		send(message.Refuse(id, message.Failed))
+		return
+	}
+	send(message.Packet{ID: id, List: m.JSON, Attachments: m.Attachments})
+	m.Release()
+}

@@ -1,0 +1,132 @@
+package rooms
+
+import (
+	"encoding/json"
+	"errors"
+	"reflect"
+	"slices"
+
+	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/edge"
+	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/router/message"
+	"github.com/tilewire/tilewire/internal/wire"
+)
+
+var errNoHandler = errors.New("no such handler")
+
+// asker is who waits for a handler's answer: a client, a Game.Ask, or nobody. A client is stored with a call.
+type asker struct {
+	Player string `json:"player,omitempty"`
+	Stay   string `json:"stay,omitempty"`
+	ID     int    `json:"id"` // wire.NoID if nobody waits, or no longer does
+
+	stay   *stay // while its input is being handled
+	stream int64 // of a Game.Ask
+}
+
+var nobody = asker{ID: wire.NoID}
+
+// dispatch gives an event or a message to its handler.
+func (r *Room) dispatch(handlers map[string]*handler, p message.Packet, from asker, player ...reflect.Value) {
+	name, args := wire.CutEvent(p.List)
+	h := handlers[string(name)]
+	if h == nil { // a build with other handlers has sent it, or set it as a timer
+		r.game.sampled.Error("a room drops what it has no handler for", r.where(string(name)).fields()...)
+		r.refuse(&from, errNoHandler)
+		return
+	}
+	r.handle(h, from, player, args, p.Attachments)
+}
+
+// handle runs a handler, and sees that the asker has an answer or will get one.
+func (r *Room) handle(h *handler, from asker, fixed []reflect.Value, args wire.List, attachments [][]byte) {
+	const mostParameters = 6 // as a rule
+	waiting := from
+	r.answering = &waiting
+	undone, err := r.run(h.name, func() error {
+		in := append(append(make([]reflect.Value, 0, mostParameters), reflect.ValueOf(r.state), reflect.ValueOf(r)), fixed...)
+		return h.call(in, args, attachments, func() Ack { return func(args ...any) { r.ack(&waiting, args) } })
+	})
+	if r.answering = nil; undone {
+		waiting = from
+	}
+	switch {
+	case err != nil && from == nobody:
+		r.game.sampled.Warn("a handler returned an error that nobody waits for", r.where(h.name).fields(zap.String("error", edge.Clip(err.Error())))...)
+	case err != nil:
+		r.refuse(&waiting, err)
+	case !h.takesAck:
+		r.ack(&waiting, nil)
+	}
+	waiting.stay = nil
+}
+
+func (r *Room) ack(to *asker, args []any) {
+	if to.ID != wire.NoID {
+		r.game.encodeAck(to.ID, args, func(p message.Packet) { r.answer(to, p) })
+	}
+}
+
+func (r *Room) refuse(to *asker, why error) {
+	switch {
+	case to.ID == wire.NoID:
+	case to.stream != 0:
+		to.ID = wire.NoID
+		r.reply(to.stream, message.Reply{Refusal: message.RefusalOf(why)}, true)
+	default:
+		r.answer(to, message.Refuse(to.ID, why))
+	}
+}
+
+func (r *Room) answer(to *asker, p message.Packet) {
+	to.ID = wire.NoID
+	if to.stream != 0 {
+		r.reply(to.stream, message.Reply{Answer: p.Append(nil)}, true)
+		return
+	}
+	frame := link.Frame{Data: r.frameForOne(message.KindPacket, p)}
+	if to.stay != nil {
+		to.stay.keep(frame.Data)
+		r.send(to.stay, frame)
+	} else if player := r.Player(to.Player); player != nil {
+		if s := player.stayWith(to.Stay); s != nil {
+			r.send(s, frame)
+		}
+	}
+}
+
+func (r *Room) where(handler string) where { return where{r.id, handler} }
+
+// hook runs a handler that has no result.
+func (r *Room) hook(name string, handler func()) {
+	_, _ = r.run(name, func() error { // a panic has been logged
+		handler()
+		return nil
+	})
+}
+
+// run runs a handler, and notes what it has changed. In a room that saves every change, one that panics is undone.
+func (r *Room) run(name string, handler func() error) (undone bool, err error) {
+	if !r.isGated() {
+		r.saving.noteChange(r.now)
+		_, err = r.game.guard(r.where(name), handler)
+		return false, err
+	}
+	before, held, sent, leaving, closeAsked := r.ledger, len(r.output.held), len(r.saving.sent), len(r.leaving), r.closeAsked
+	before.Timers, before.Calls = slices.Clone(before.Timers), slices.Clone(before.Calls)
+	undone, err = r.game.guard(r.where(name), func() error {
+		err := handler()
+		r.noteState()
+		return err
+	})
+	if undone {
+		r.ledger, r.saving.sent, r.leaving, r.closeAsked = before, r.saving.sent[:sent], r.leaving[:leaving], closeAsked
+		r.output.forget(held)
+		r.state = r.kind.newState()
+		must(json.Unmarshal(r.saving.state, r.state))
+		r.kind.open(r.state)
+	}
+	return undone, err
+}

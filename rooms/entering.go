@@ -1,0 +1,157 @@
+package rooms
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/router/message"
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+// greet answers the first message of a stream.
+func (r *Room) greet(stream int64, hello message.Hello) {
+	r.seats.byStream[stream] = nil
+	if r.ledger.Closed && hello.New != nil && hello.Want == message.Join && !hello.New.Matched {
+		r.dismiss(stream, link.Moved) // it tries again, and makes the room anew once this one is gone
+		return
+	}
+	var err error
+	isNew := r.state == nil && hello.New != nil
+	switch {
+	case isNew:
+		err = r.create(*hello.New)
+	case hello.Want == message.Create:
+		err = message.Exists
+	case !r.isLive():
+		err = ErrNoRoom
+	}
+	switch {
+	case err != nil, hello.Want == message.Create:
+		r.reply(stream, message.Reply{Refusal: message.RefusalOf(err)}, true)
+	case hello.Want == message.Ask:
+		question, err := message.ParsePacket(hello.Message)
+		must(err)
+		r.dispatch(r.kind.messages, question, asker{stream: stream})
+	default:
+		if err := r.admit(stream, hello); err != nil {
+			r.reply(stream, message.Reply{Refusal: message.RefusalOf(err)}, true)
+			r.closeAsked = r.closeAsked || isNew && len(r.seats.reserved) == 0 // or refused joins would fill the database
+		}
+	}
+	if p := r.Player(hello.Player); hello.New != nil && hello.New.Matched {
+		r.saving.noteSeat(hello.Player, p != nil && r.isLasting(p)) // either way, that ends its reservation
+	}
+}
+
+func (r *Room) create(with message.New) error {
+	r.state, r.ledger = r.kind.newState(), ledger{Public: with.Matched, Labels: with.Labels}
+	r.kind.open(r.state)
+	if r.isGated() {
+		r.noteState()
+	}
+	sent := len(r.saving.sent)
+	if _, err := r.run("Create", func() error { return r.kind.create(r, with.Options) }); err != nil {
+		r.state, r.ledger, r.closeAsked, r.saving.sent = nil, ledger{LastID: r.ledger.LastID}, false, r.saving.sent[:sent]
+		return err
+	}
+	r.keepFor(max(r.kind.expiry, storage.ReservationPeriod))
+	r.seats.reserved, r.seats.reservedUntil = with.Reserved, r.now.Add(storage.ReservationPeriod)
+	r.saving.urgent = r.kind.saves != NoSaves
+	return nil
+}
+
+// admit gives a connection the seat that its player has, or a new one.
+func (r *Room) admit(stream int64, hello message.Hello) error {
+	p := r.Player(hello.Player)
+	switch {
+	case p != nil && p.seat.Anonymous != hello.Anonymous: // an account that is named like somebody's socket
+		return ErrLocked
+	case p != nil:
+		r.resume(p, stream, hello.Connection)
+		return nil
+	case hello.Want == message.Resume:
+		r.saving.noteSeat(hello.Player, false)
+		return message.NotInRoom
+	}
+	if err := r.refusalOf(hello); err != nil {
+		return err
+	}
+	p = &Player{room: r, seat: seat{ID: hello.Player, Number: r.nextID(), Anonymous: hello.Anonymous}}
+	r.seats.add(p)
+	s := r.connect(p, stream, hello.Connection)
+	r.seats.reserved = slices.DeleteFunc(r.seats.reserved, func(id string) bool { return id == hello.Player })
+	if _, err := r.run("Join", func() error { return r.kind.join(r, p, hello.Options) }); err != nil {
+		r.endBatch(s)
+		r.seats.remove(p)
+		return err
+	}
+	r.noteSeat(p, true)
+	r.reply(stream, message.Reply{}, false)
+	return nil
+}
+
+// refusalOf returns why a new player cannot have a seat, or nil.
+func (r *Room) refusalOf(hello message.Hello) error {
+	if r.now.After(r.seats.reservedUntil) {
+		r.seats.reserved = nil
+	}
+	taken := len(r.seats.players) + len(r.seats.reserved)
+	if slices.Contains(r.seats.reserved, hello.Player) {
+		taken--
+	}
+	switch {
+	case r.ledger.Locked, hello.New != nil && hello.New.Matched && !r.matches(hello.New.Labels):
+		return ErrLocked
+	case r.kind.size > 0 && taken >= r.kind.size:
+		return ErrFull
+	}
+	return nil
+}
+
+func (r *Room) matches(labels Labels) bool {
+	merged := r.Labels()
+	maps.Copy(merged, labels)
+	return r.ledger.Public && maps.Equal(merged, r.ledger.Labels)
+}
+
+func (r *Room) resume(p *Player, stream int64, connection string) {
+	s := r.connect(p, stream, connection)
+	r.reply(stream, message.Reply{}, false)
+	for _, frame := range s.missed {
+		r.out.Send(stream, link.Frame{Data: frame}) // it has already waited for its save
+	}
+	s.stopAwaiting()
+	if !p.Connected() {
+		p.seat.KeptUntil = time.Time{}
+		r.saving.noteChange(r.now)
+	}
+	r.hook("Resume", func() { r.kind.resume(r, p) })
+}
+
+// connect gives a stream to a player's stay, which is new unless the connection has had one.
+func (r *Room) connect(p *Player, stream int64, connection string) *stay {
+	s := p.stayWith(connection)
+	if s == nil {
+		if stays := p.seat.Stays; len(stays) >= maxStays {
+			r.endStay(stays[max(0, slices.IndexFunc(stays, func(s *stay) bool { return s.stream == 0 }))], link.Unseated)
+		}
+		s = &stay{ID: connection, player: p}
+		p.seat.Stays = append(p.seat.Stays, s)
+	} else if s.stream != 0 {
+		r.dismiss(s.stream, link.Lost)
+	}
+	s.stream, r.seats.byStream[stream] = stream, s
+	r.touch(s)
+	return s
+}
+
+func (p *Player) stayWith(connection string) *stay {
+	for _, s := range p.seat.Stays {
+		if s.ID == connection {
+			return s
+		}
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package rooms
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/tilewire/tilewire/internal/values"
+	"github.com/tilewire/tilewire/internal/wire"
+)
+
+var (
+	ackType   = reflect.TypeFor[Ack]()
+	errorType = reflect.TypeFor[error]()
+)
+
+// handler is a function of some fixed parameters, then the arguments of an event, and perhaps an Ack.
+type handler struct {
+	name     string
+	fn       reflect.Value
+	takesAck bool
+}
+
+func newHandler(name string, fn any, fixed ...reflect.Type) (*handler, error) {
+	h := &handler{name: name, fn: reflect.ValueOf(fn)}
+	var in, out []reflect.Type
+	if h.fn.Kind() == reflect.Func && !h.fn.IsNil() {
+		in, out = slices.Collect(h.fn.Type().Ins()), slices.Collect(h.fn.Type().Outs())
+	}
+	if len(in) < len(fixed) || !slices.Equal(in[:len(fixed)], fixed) || len(out) > 0 && !slices.Equal(out, []reflect.Type{errorType}) {
+		want := strings.ReplaceAll(strings.Trim(fmt.Sprint(fixed), "[]"), " ", ", ")
+		return nil, fmt.Errorf("this is a %T, and must be a func(%s, …) that returns an error or nothing", fn, want)
+	}
+	arguments := in[len(fixed):]
+	if last := len(arguments) - 1; last >= 0 && arguments[last] == ackType {
+		h.takesAck, arguments = true, arguments[:last]
+	}
+	for _, t := range arguments {
+		switch {
+		case t == ackType:
+			return nil, errors.New("an Ack must be the last parameter")
+		case t == reflect.TypeFor[*Player](), t.Kind() == reflect.Func, t.Kind() == reflect.Chan:
+			return nil, fmt.Errorf("JSON cannot fill a parameter of type %s", t)
+		}
+	}
+	return h, nil
+}
+
+func newEventHandler(event string, fn any, fixed ...reflect.Type) (*handler, error) {
+	if slices.Contains([]string{"connect", "connection", "disconnect", "disconnecting"}, event) {
+		return nil, errors.New("a client does not send that event: see Game.OnConnection, and a Type's Drop and Leave")
+	}
+	return newHandler(event, fn, fixed...)
+}
+
+// call decodes the arguments after the fixed parameters, and returns the handler's error. It asks for an Ack only if it takes one.
+func (h *handler) call(fixed []reflect.Value, args wire.List, attachments [][]byte, ack func() Ack) error {
+	t := h.fn.Type()
+	end := t.NumIn()
+	if h.takesAck {
+		end--
+	}
+	in, err := values.Params(fixed, t, len(fixed), end, args, attachments)
+	if err != nil {
+		return &misfit{err}
+	}
+	if h.takesAck {
+		in = append(in, reflect.ValueOf(ack()))
+	}
+	if out := h.fn.Call(in); len(out) > 0 {
+		err, _ = out[0].Interface().(error)
+	}
+	return err
+}
+
+// misfit is arguments that a handler's parameters cannot take. The cause names Go types, so only the log has it.
+type misfit struct{ cause error }
+
+func (*misfit) Error() string { return "invalid arguments" }

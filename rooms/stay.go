@@ -1,0 +1,89 @@
+package rooms
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/router/message"
+	"github.com/tilewire/tilewire/internal/wire"
+)
+
+const (
+	// relinkWithin is how long a connection has to find its room again, before its player counts as dropped.
+	relinkWithin = 3 * time.Second
+	// maxMissed is the bytes of events that are kept for it meanwhile.
+	maxMissed = 256 << 10
+	// maxAnswers is the bytes of answers that are kept for a connection until it has confirmed them.
+	maxAnswers = 16 << 10
+	// maxStays is the connections of one player. A further one replaces the oldest.
+	maxStays = 8
+)
+
+// stay is one connection's time in a seat, over any number of streams. It is stored with the
+// state, so an input that is sent again after a move or a crash is handled only if its effect was lost.
+type stay struct {
+	ID       string   `json:"id"`
+	Sequence int      `json:"sequence"` // of the last input that was handled
+	Answers  []answer `json:"answers,omitempty"`
+
+	player       *Player
+	stream       int64     // 0 if it has none
+	awaitedUntil time.Time // zero unless it has just lost its stream
+	missed       [][]byte
+	missedBytes  int
+
+	touched                       bool
+	unconfirmed, unconfirmedBytes int
+}
+
+// answer is the frame that has answered an input.
+type answer struct {
+	Sequence int    `json:"sequence"`
+	Frame    []byte `json:"frame"`
+}
+
+func (s *stay) isAwaited() bool { return !s.awaitedUntil.IsZero() }
+func (s *stay) isPresent() bool { return s.stream != 0 || s.isAwaited() }
+
+func (s *stay) stopAwaiting() { s.awaitedUntil, s.missed, s.missedBytes = time.Time{}, nil, 0 }
+
+// keep stores the answer to the input that is being handled.
+func (s *stay) keep(frame []byte) {
+	size := len(frame)
+	for _, a := range s.Answers {
+		size += len(a.Frame)
+	}
+	if size <= maxAnswers {
+		s.Answers = append(s.Answers, answer{s.Sequence, slices.Clone(frame)})
+	}
+}
+
+// receive takes an input of a seated connection.
+func (r *Room) receive(s *stay, in message.Input) {
+	s.Answers = slices.DeleteFunc(s.Answers, func(a answer) bool { return a.Sequence <= in.Confirmed })
+	s.unconfirmed, s.unconfirmedBytes = s.unconfirmed+1, s.unconfirmedBytes+in.Size()
+	repeated := in.Sequence <= s.Sequence
+	if repeated || len(in.List) == 0 || in.ID != wire.NoID || s.unconfirmed >= message.WindowInputs/4 || s.unconfirmedBytes >= message.WindowBytes/4 {
+		r.touch(s)
+	}
+	if repeated {
+		for _, a := range slices.Backward(s.Answers) {
+			if a.Sequence == in.Sequence {
+				r.send(s, link.Frame{Data: a.Frame})
+				break
+			}
+		}
+		return
+	}
+	s.Sequence = in.Sequence
+	from := asker{Player: s.player.ID(), Stay: s.ID, ID: in.ID, stay: s}
+	if in.Leaving {
+		r.withdraw(s)
+	} else if len(in.List) == 0 {
+		r.refuse(&from, message.Failed)
+	} else {
+		r.dispatch(r.kind.events, in.Packet, from, reflect.ValueOf(s.player))
+	}
+}

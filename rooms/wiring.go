@@ -1,0 +1,125 @@
+package rooms
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/tilewire/tilewire/internal/hub"
+	"github.com/tilewire/tilewire/internal/roomtypes"
+	"github.com/tilewire/tilewire/internal/router"
+	"github.com/tilewire/tilewire/internal/storage"
+)
+
+func init() { roomtypes.Build = build }
+
+// wiredGame is a Game as its node sees it.
+type wiredGame struct{ *Game }
+
+func build(setup any, settings roomtypes.Settings) (roomtypes.Game, error) {
+	g := &Game{
+		settings: settings, kinds: map[string]*kind{}, handledBy: map[string][]*kind{}, events: map[string]*handler{}, routes: http.NewServeMux(),
+	}
+	if err := setup.(func(*Game) error)(g); err != nil {
+		return nil, err
+	}
+	for _, k := range g.kinds {
+		for _, other := range []string{k.watch, k.starts} {
+			if _, err := g.kind(other); other != "" && err != nil {
+				g.faults = append(g.faults, fmt.Errorf("room type %q: %w", k.name, err))
+			}
+		}
+	}
+	switch {
+	case len(g.kinds) == 0:
+		g.faults = append(g.faults, errors.New("the game has no room type: see rooms.Define"))
+	case g.identify != nil && settings.Accounts != nil:
+		g.faults = append(g.faults, errors.New("the game has its own Identify, so neither --jwt-key nor Game.Accounts would be used"))
+	case g.identify == nil && settings.Accounts == nil && settings.NoGuests:
+		g.faults = append(g.faults, errors.New("--no-guests needs --jwt-key, or nobody could play"))
+	}
+	return wiredGame{g}, errors.Join(g.faults...)
+}
+
+func (g wiredGame) Offers() (offers []storage.Offer) {
+	for _, name := range slices.Sorted(maps.Keys(g.kinds)) {
+		offers = append(offers, storage.Offer{Name: name})
+	}
+	return offers
+}
+
+func (g wiredGame) Files() fs.FS { return g.files }
+
+func (g wiredGame) Routes(other http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, pattern := g.routes.Handler(r); pattern == "" && other != nil {
+			other.ServeHTTP(w, r)
+		} else {
+			g.routes.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (g wiredGame) Start(config hub.Config) *hub.Hub {
+	const linesASecond = 5
+	g.clock, g.monitor, g.log, config.EventType = config.Clock, config.Monitor, config.Log, g
+	g.sampled = g.log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core {
+		return zapcore.NewSamplerWithOptions(core, time.Second, linesASecond, 0)
+	}))
+	return hub.Route(config, func(nodes hub.Nodes) hub.Front {
+		g.router = router.New(router.Config{
+			MaxRooms: g.settings.MaxRooms, Cluster: nodes, Store: config.Store, Retrier: config.Retrier,
+			Clock: config.Clock, Monitor: config.Monitor, Log: g.sampled,
+		})
+		return g.router
+	})
+}
+
+func (g wiredGame) Accept(ctx context.Context, socket roomtypes.Socket) (connected func(), err error) {
+	c := &Client{game: g.Game, socket: socket, ctx: ctx}
+	if c.id, err = g.playerOf(c); err != nil {
+		return nil, err
+	}
+	anonymous := c.id == ""
+	if anonymous && g.settings.NoGuests {
+		return nil, errors.New("guests are not allowed")
+	} else if anonymous {
+		c.id = socket.ID()
+	} else if err := checkText("a player's id", c.id); err != nil {
+		return nil, err
+	}
+	if c.route, err = g.router.Accept(ctx, socket, c.id, anonymous); err != nil {
+		return nil, err
+	}
+	socket.Intercept(c.take)
+	return func() { c.route.Later(c.welcome) }, nil
+}
+
+// playerOf returns nothing for an anonymous client.
+func (g *Game) playerOf(c *Client) (string, error) {
+	if g.identify != nil {
+		return g.identify(c.ctx, c)
+	}
+	var auth struct{ Token string }
+	_ = json.Unmarshal(c.Auth(), &auth) // a token that is not text is none
+	token := cmp.Or(auth.Token, c.Query().Get("token"))
+	if token == "" || g.settings.Accounts == nil {
+		return "", nil
+	}
+	account, err := g.settings.Accounts(c.ctx, token)
+	if err != nil || account == "" {
+		g.log.Debug("a token was refused") // a game's own error might quote it
+		return "", errors.New("bad token")
+	}
+	return account, nil
+}
