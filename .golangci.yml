@@ -62,13 +62,35 @@ linters:
           list-mode: lax
           files: ["**/rooms/*.go", "!$test"]
           allow:
+            - github.com/tilewire/tilewire/internal/clock$
+            - github.com/tilewire/tilewire/internal/edge$
             - github.com/tilewire/tilewire/internal/hub$
             - github.com/tilewire/tilewire/internal/inspect$
+            - github.com/tilewire/tilewire/internal/link$
+            - github.com/tilewire/tilewire/internal/roomtypes$
+            - github.com/tilewire/tilewire/internal/router
+            - github.com/tilewire/tilewire/internal/runner$
+            - github.com/tilewire/tilewire/internal/storage$
             - github.com/tilewire/tilewire/internal/tileroom$
+            - github.com/tilewire/tilewire/internal/values$
+            - github.com/tilewire/tilewire/internal/wire$
             - github.com/tilewire/tilewire/server$
             - github.com/tilewire/tilewire/world$
           deny:
-            - { pkg: github.com/tilewire/tilewire, desc: "rooms only puts the tile world on a hub" }
+            - { pkg: github.com/tilewire/tilewire, desc: "rooms knows nothing of SQL, Redis or leases" }
+        router:
+          list-mode: lax
+          files: ["**/internal/router/**", "!$test"]
+          allow:
+            - github.com/tilewire/tilewire/internal/clock$
+            - github.com/tilewire/tilewire/internal/inspect$
+            - github.com/tilewire/tilewire/internal/link$
+            - github.com/tilewire/tilewire/internal/rawsocket$
+            - github.com/tilewire/tilewire/internal/router/message$
+            - github.com/tilewire/tilewire/internal/storage$
+            - github.com/tilewire/tilewire/internal/wire$
+          deny:
+            - { pkg: github.com/tilewire/tilewire, desc: "the router knows no game, and reaches rooms through links" }
         tileroom:
           list-mode: lax
           files: ["**/internal/tileroom/*.go", "!$test"]

@@ -1,8 +1,8 @@
-// Package tilewire is an authoritative tile world for Socket.IO clients.
+// Package tilewire is a game server for Socket.IO clients.
 //
-// The tilewire command runs a game folder as it is. A game with rules of its own
-// calls [Main] from its main function, and so has every command and setting too.
-// One with its own events and no tile world needs only package server.
+// The tilewire command runs a tile world's folder as it is. A game with rules or room types
+// of its own calls [Main] from its main function, and so has every command and setting too.
+// One that wants only Socket.IO needs only package server.
 package tilewire
 
 import (
@@ -18,6 +18,7 @@ import (
 
 	"github.com/tilewire/tilewire/internal/cli"
 	"github.com/tilewire/tilewire/internal/node"
+	"github.com/tilewire/tilewire/rooms"
 	"github.com/tilewire/tilewire/server"
 	"github.com/tilewire/tilewire/world"
 )
@@ -27,11 +28,13 @@ var dictionary []byte
 
 // Game is what a program adds to tilewire. Every field is optional.
 type Game struct {
-	// Files is the game folder to run when the settings name none. Without it, that is the demo.
-	// A tilewire.toml in it is read as the settings file.
+	// Files is the game folder to run when the settings name none. Without it, that is the demo or,
+	// with Rooms, the working directory. A tilewire.toml in it is read as the settings file.
 	Files fs.FS
 	// Rules changes the built-in rules. It may be called more than once.
 	Rules func(*world.Rules)
+	// Rooms sets up the game's own room types, which take the place of the tile world.
+	Rooms func(*rooms.Game) error
 	// Accounts checks a token that is not a guest's, and returns the lasting name
 	// of its account. It may block, and runs for many clients at once.
 	Accounts func(ctx context.Context, token string) (account string, err error)
@@ -55,7 +58,11 @@ func Main(game Game) {
 // Run carries out a command line such as {"serve", "--listen", ":3000"}. It reads the TILEWIRE_*
 // variables, logs to stderr and never exits the process. A server stops cleanly when ctx ends.
 func Run(ctx context.Context, game Game, args []string, stdout, stderr io.Writer) error {
+	if game.Rooms != nil && game.Files == nil {
+		game.Files = os.DirFS(".")
+	}
 	return cli.Run(ctx, node.Program{
-		Dictionary: dictionary, Files: game.Files, Rules: game.Rules, Accounts: game.Accounts, Events: game.Events, Handler: game.Handler,
+		Dictionary: dictionary, Files: game.Files, Rules: game.Rules, Rooms: game.Rooms,
+		Accounts: game.Accounts, Events: game.Events, Handler: game.Handler,
 	}, args, stdout, stderr)
 }

@@ -46,7 +46,7 @@ func (r *Room) greet(stream int64, hello message.Hello) {
 }
 
 func (r *Room) create(with message.New) error {
-	r.state, r.ledger = r.kind.newState(), ledger{Public: with.Matched, Labels: with.Labels}
+	r.state, r.ledger = r.kind.newState(), ledger{Public: with.Matched, Labels: with.Labels, LastID: r.ledger.LastID}
 	r.kind.open(r.state)
 	if r.isGated() {
 		r.noteState()

@@ -38,7 +38,7 @@ type Game struct {
 	events       map[string]*handler
 	identify     func(context.Context, *Client) (string, error)
 	onConnection []func(*Client) error
-	files        fs.FS
+	static       fs.FS
 	routes       *http.ServeMux
 
 	// Start sets these.
@@ -62,8 +62,11 @@ func (g *Game) add(k *kind, err error) {
 	}
 }
 
-// Files serves a game's page and what that loads, in place of the game folder's public folder.
-func (g *Game) Files(files fs.FS) { g.files = files }
+// Folder returns the game's files: the --game setting's, else those of tilewire.Game, else the working directory's.
+func (g *Game) Folder() fs.FS { return g.settings.Folder }
+
+// Static serves a game's page and what that loads, in place of the folder "public" in [Game.Folder].
+func (g *Game) Static(files fs.FS) { g.static = files }
 
 // HandleFunc adds an HTTP route, with a pattern of [http.ServeMux].
 func (g *Game) HandleFunc(pattern string, handler http.HandlerFunc) {

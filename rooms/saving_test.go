@@ -1,60 +1,218 @@
 package rooms_test
 
 import (
-	"image"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
 	"testing"
+	"time"
 
-	"github.com/tilewire/tilewire/world"
+	"github.com/tilewire/tilewire/rooms"
+	"github.com/tilewire/tilewire/rooms/roomtest"
 )
 
-func TestAFailingDatabaseRefusesItemInputsAndLosesNothing(t *testing.T) {
-	g := startGame(t, nil)
-	p := g.join()
-	release := g.store.save.shut(t)
-	p.do("mint", "3")
-	g.store.failing.Store(true)
-	release()
-	eventually(t, "the save has failed", func() bool { return g.status().Health.UnsavedRooms == 1 })
-	if drop, walk := p.do("drop", "[1,1]"), p.do("moveTo", "[2,1]"); drop != "unavailable" || walk != "" || p.coins() != 0 {
-		t.Errorf("the drop got %q and the walk %q, with %d coins told", drop, walk, p.coins())
+const day = 24 * time.Hour
+
+var allSaves = []rooms.Saves{rooms.NoSaves, rooms.Checkpoints, rooms.EveryChange}
+
+func forAllSaves(t *testing.T, change func(*rooms.Type[tally]), test func(*testing.T, *node)) {
+	for _, saves := range allSaves {
+		t.Run(fmt.Sprint("saves", saves), func(t *testing.T) {
+			roomtest.Run(t, tallies(func(k *rooms.Type[tally]) { k.Saves = saves; change(k) }), test)
+		})
 	}
-	g.store.failing.Store(false)
-	p.until(func() bool { return p.coins() == 3 })
 }
 
-func TestAPortalMovesThePlayerAndItsItemsOnce(t *testing.T) {
-	g := startGame(t, func(c *setup) {
-		c.Maps["yard"] = field("yard", 8, world.Object{Class: "portal", Area: image.Rect(2, 1, 3, 2), Properties: world.Properties{"map": "cave"}})
-		c.Maps["cave"] = field("cave", 8)
+func addLater(k *rooms.Type[tally]) {
+	k.Events["later"] = func(_ *tally, r *room, _ *seated, d time.Duration, n int, ack rooms.Ack) { ack(r.After(d, "add", n)) }
+	k.Events["cancel"] = func(_ *tally, r *room, _ *seated, timer rooms.Timer) { r.Cancel(timer) }
+}
+
+func TestARoomMovesWithItsStateSeatsAndTimers(t *testing.T) {
+	forAllSaves(t, addLater, func(t *testing.T, s *node) {
+		ann := inRoom(t, s, "ann", "a")
+		ann.Emit("add", 3)
+		ann.Emit("later", 10*time.Second, 100)
+		ann.Emit("later", 5*time.Second, 10)
+		doomed := ann.Emit("later", 7*time.Second, 1000)
+		s.Restart(time.Second)
+		same(t, ann.Connected(), false)
+
+		ann = named(s, "ann")
+		hears(t, ann, `["resume","ann"]`)
+		ann.Emit("cancel", json.RawMessage(doomed))
+		s.Wait(4*time.Second - time.Millisecond)
+		hears(t, ann)
+		s.Wait(time.Millisecond)
+		hears(t, ann, `["count",13]`)
+		s.Wait(time.Minute)
+		hears(t, ann, `["count",113]`)
 	})
-	ada, left, ahead := g.join(), g.join(), g.join("map", "cave")
-	id := ada.Self.ID
-	release := g.store.save.shut(t)
-	ada.do("mint", "1")
-	ada.do("moveTo", "[2,1]")
-	left.until(func() bool { return left.Entities[id] == nil })
-	if ahead.do("stop", "1"); len(ahead.Entities) != 1 {
-		t.Fatal("it arrived before its leaving was stored")
-	}
-	release()
-	ada.until(func() bool { return ada.Map == "cave" && ada.coins() == 1 })
-	ahead.until(func() bool { return len(ahead.Entities) == 2 })
-	g.awaitPopulation(3)
 }
 
-func TestAReplacedMapKeepsItsPlayersAndAnAddedOneCanBeEntered(t *testing.T) {
-	g := startGame(t, nil)
-	p := g.join()
-	p.do("mint", "2")
-	p.do("moveTo", "[2,1]")
-	p.until(func() bool { return p.Self.Tile.X == 2 })
+func TestWhatACrashLeavesIsWhatTheTypeChose(t *testing.T) {
+	for saves, want := range map[rooms.Saves]string{rooms.NoSaves: "0", rooms.Checkpoints: "1", rooms.EveryChange: "11"} {
+		roomtest.Run(t, tallies(func(k *rooms.Type[tally]) { k.Saves = saves }), func(t *testing.T, s *node) {
+			inRoom(t, s, "ann", "a").Emit("add", 1)
+			s.Restart(0) // this stores any room, and one with NoSaves must not come back from it
+			ann := named(s, "ann")
+			s.Wait(5 * time.Second)
+			ann.Emit("add", 10)
+			s.Crash()
+			same(t, inRoom(t, s, "ann", "a").Emit("add", 0), want)
+		})
+	}
+}
 
-	g.SetMaps(map[string]*world.Map{"yard": field("yard", 8), "cave": field("cave", 8)})
-	p.until(func() bool { return p.MapInits == 2 })
-	if p.do("stop", "1"); p.Self.Tile.X != 2 || p.coins() != 2 || p.do("moveTo", "[20,1]") == "" {
-		t.Errorf("it is at %v with %d coins, and was refused %v", p.Self.Tile, p.coins(), p.refused)
+func TestACheckpointIsAtMostFiveSecondsOld(t *testing.T) {
+	roomtest.Run(t, tallies(func(k *rooms.Type[tally]) { k.Saves = rooms.Checkpoints }), func(t *testing.T, s *node) {
+		inRoom(t, s, "ann", "a").Emit("add", 1)
+		s.Wait(5 * time.Second)
+		s.Crash()
+		same(t, named(s, "ann").Emit("add", 0), "1")
+	})
+}
+
+func TestAnEmptyRoomSleepsWakesByItsKeyAndExpires(t *testing.T) {
+	opened, closed := 0, 0
+	forAllSaves(t, func(k *rooms.Type[tally]) {
+		k.Expiry, k.Open, k.Close = 7*day, func(*tally) { opened++ }, func(*tally, *room) { closed++ }
+	}, func(t *testing.T, s *node) {
+		opened, closed = 0, 0
+		ann := inRoom(t, s, "ann", "a")
+		ann.Emit("add", 4)
+		ann.Emit("exit", "tally")
+		s.Wait(11 * time.Second)
+		s.Crash()
+		s.Restart(6 * day)
+		same(t, opened, 1)
+
+		bob := inRoom(t, s, "bob", "a")
+		same(t, bob.Emit("add", 0), "4")
+		bob.Emit("exit", "tally")
+		s.Restart(7*day - time.Minute)
+		same(t, closed, 0)
+		s.Wait(time.Minute + time.Second)
+		same(t, closed, 1)
+		same(t, inRoom(t, s, "bob", "a").Emit("add", 0), "0")
+	})
+}
+
+func TestATimerWakesASleepingRoom(t *testing.T) {
+	opened := 0
+	roomtest.Run(t, tallies(func(k *rooms.Type[tally]) {
+		addLater(k)
+		k.Expiry, k.Open = day, func(*tally) { opened++ }
+	}), func(t *testing.T, s *node) {
+		ann := inRoom(t, s, "ann", "a")
+		ann.Emit("later", time.Minute, 5)
+		ann.Emit("exit", "tally")
+		s.Wait(59 * time.Second)
+		same(t, opened, 1)
+		s.Wait(2 * time.Second)
+		same(t, opened, 2)
+		same(t, ann.Emit("ask", "tally", "a", "add", 0), "5")
+	})
+}
+
+func TestAPanicHarmsOneEvent(t *testing.T) {
+	for saves, want := range map[rooms.Saves]string{rooms.NoSaves: "101", rooms.EveryChange: "1"} {
+		roomtest.Run(t, tallies(func(k *rooms.Type[tally]) {
+			k.Saves = saves
+			k.Events["break"] = func(s *tally, r *room, p *seated, ack rooms.Ack) {
+				if s.Count += 100; saves == rooms.EveryChange {
+					r.Emit("half done")
+					r.After(0, "add", 1000)
+					ack("fine")
+					r.Close()
+					p.Leave()
+				}
+				panic("oops")
+			}
+		}), func(t *testing.T, s *node) {
+			ann := inRoom(t, s, "ann", "a")
+			same(t, ann.Emit("break"), refusal("internal error"))
+			logs(t, s, "a handler panicked", "oops", "tally/a", "break", "saving_test.go")
+			same(t, ann.Emit("add", 1), want)
+			hears(t, ann)
+		})
 	}
-	if newcomer := g.join("map", "cave"); newcomer.Map != "cave" {
-		t.Errorf("a newcomer started in %s", newcomer.Map)
+}
+
+func TestAChangeThatCannotBeStoredIsUndone(t *testing.T) {
+	type gauge struct{ Level float64 }
+	roomtest.Run(t, func(g *rooms.Game) error {
+		rooms.Define(g, rooms.Type[gauge]{Name: "tally", OnDemand: true, Saves: rooms.EveryChange, Events: rooms.Handlers{
+			"root": func(s *gauge, _ *room, _ *seated, n float64, ack rooms.Ack) { ack(s.Level); s.Level = math.Sqrt(n) },
+		}})
+		withDoor(g)
+		return nil
+	}, func(t *testing.T, s *node) {
+		ann := inRoom(t, s, "ann", "a")
+		ann.Emit("root", 9)
+		same(t, ann.Emit("root", -1), refusal("internal error"))
+		logs(t, s, "cannot be stored", "NaN")
+		same(t, ann.Emit("root", 4), "3")
+	})
+}
+
+type worded struct{ Count string }
+
+func wordedTallies(version int, migrate func(*worded, int, json.RawMessage) error) func(*rooms.Game) error {
+	return func(g *rooms.Game) error {
+		rooms.Define(g, rooms.Type[worded]{
+			Name: "tally", OnDemand: true, Expiry: day, Version: version, Migrate: migrate,
+			Events: rooms.Handlers{"read": func(s *worded, _ *room, _ *seated, ack rooms.Ack) { ack(s.Count) }},
+		})
+		withDoor(g)
+		return nil
 	}
+}
+
+func TestStateThatCannotBeReadStopsOneRoomAndIsKept(t *testing.T) {
+	older := tallies(func(k *rooms.Type[tally]) { k.Expiry, k.Version = day, 1 })
+	roomtest.Run(t, older, func(t *testing.T, s *node) {
+		inRoom(t, s, "ann", "a").Emit("add", 42)
+		for cause, build := range map[string]func(*rooms.Game) error{
+			"give it a Migrate": wordedTallies(1, nil),
+			"this build has 0":  wordedTallies(0, nil),
+			"not today":         wordedTallies(2, func(*worded, int, json.RawMessage) error { return errors.New("not today") }),
+		} {
+			s.SetUp = build
+			s.Restart(0)
+			ann := named(s, "ann")
+			same(t, ann.Emit("enter", "tally", "a"), refusal("broken"))
+			logs(t, s, "tally/a", "is kept", cause)
+			same(t, ann.Emit("enter", "tally", "b"), "")
+			ann.Emit("exit", "tally")
+			s.Restart(2 * day)
+			s.Wait(time.Second)
+			s.Log()
+		}
+		s.SetUp = wordedTallies(2, func(s *worded, version int, stored json.RawMessage) error {
+			var old tally
+			err := json.Unmarshal(stored, &old)
+			s.Count = fmt.Sprint(old.Count, " of version ", version)
+			return err
+		})
+		s.Restart(0)
+		same(t, named(s, "ann").Emit("read"), `"42 of version 1"`)
+		s.Restart(0)
+		same(t, named(s, "ann").Emit("read"), `"42 of version 1"`)
+	})
+}
+
+func TestAFieldThatABuildLacksIsLoggedAsLost(t *testing.T) {
+	roomtest.Run(t, tallies(nil), func(t *testing.T, s *node) {
+		inRoom(t, s, "ann", "a")
+		s.SetUp = func(g *rooms.Game) error {
+			rooms.Define(g, rooms.Type[struct{ Total int }]{Name: "tally"})
+			withDoor(g)
+			return nil
+		}
+		s.Restart(0)
+		same(t, named(s, "ann").Emit("where", "tally"), `"a"`)
+		logs(t, s, "loses it", "Count")
+	})
 }

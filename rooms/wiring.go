@@ -30,6 +30,9 @@ func build(setup any, settings roomtypes.Settings) (roomtypes.Game, error) {
 	g := &Game{
 		settings: settings, kinds: map[string]*kind{}, handledBy: map[string][]*kind{}, events: map[string]*handler{}, routes: http.NewServeMux(),
 	}
+	if settings.Folder != nil {
+		g.static, _ = fs.Sub(settings.Folder, "public") // the name is valid
+	}
 	if err := setup.(func(*Game) error)(g); err != nil {
 		return nil, err
 	}
@@ -58,7 +61,7 @@ func (g wiredGame) Offers() (offers []storage.Offer) {
 	return offers
 }
 
-func (g wiredGame) Files() fs.FS { return g.files }
+func (g wiredGame) Static() fs.FS { return g.static }
 
 func (g wiredGame) Routes(other http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

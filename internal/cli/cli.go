@@ -27,7 +27,7 @@ type environment struct {
 
 // sources are where the settings of a command line come from.
 func (env *environment) sources(line *kong.Context) settings.Sources {
-	return settings.Sources{Flags: line, Environment: os.Environ(), BuiltIn: cmp.Or(env.program.Files, assets.Demo())}
+	return settings.Sources{Flags: line, Environment: os.Environ(), BuiltIn: cmp.Or(env.program.Files, assets.Demo()), RoomTypes: env.program.Rooms != nil}
 }
 
 type commands struct {

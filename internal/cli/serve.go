@@ -43,7 +43,7 @@ func (c *serveCommand) Run(env *environment, line *kong.Context) error {
 		return err
 	}
 	program := env.program
-	if program.Handler == nil {
+	if program.Handler == nil && !s.RoomTypes {
 		program.Handler = scaffold.Page() // the game's own public folder comes before it
 	}
 	log := newLogger(env.stderr, s.LogLevel)

@@ -12,12 +12,25 @@ import (
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/tilewire/tilewire/internal/settings"
 )
 
 const (
 	minSecret = 32 // bytes
 	clockSkew = 30 * time.Second
 )
+
+// accounts returns what checks a token, or nil.
+func accounts(p Program, s *settings.Serve) (func(context.Context, string) (string, error), error) {
+	switch {
+	case s.JWTKey == "":
+		return p.Accounts, nil
+	case p.Accounts != nil:
+		return nil, errors.New("--jwt-key: this game checks tokens with its own function")
+	}
+	return jwtAccounts(s.JWTKey)
+}
 
 // jwtAccounts names an account by the subject of a signed token. The key's own
 // kind decides the algorithms, so a token cannot choose a weaker one.

@@ -37,7 +37,7 @@ func (n *Node) openAdmin() error {
 	}, func() inspect.Answer { return n.askSelf(inspect.Question{}) })
 	guard := stall.Guard{Stalled: func(*http.Request) { stalled.Add(1) }}
 	config := admin.Config{Token: s.AdminToken, Metrics: n.metrics.Registry, Self: n.store.Node(), Nodes: n.member.Nodes, Ask: n.ask, Drain: n.drain}
-	if !s.Hosted() {
+	if n.tiles != nil {
 		config.Dictionary, config.TickRate = n.game.Load().Dictionary.JSON(), s.TickRate
 	}
 	web := stall.NewServer(guard.Handler(admin.Handler(config)), zap.NewStdLog(n.log))

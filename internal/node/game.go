@@ -20,6 +20,7 @@ import (
 	"github.com/tilewire/tilewire/internal/builtin"
 	"github.com/tilewire/tilewire/internal/settings"
 	"github.com/tilewire/tilewire/packets"
+	"github.com/tilewire/tilewire/rooms"
 	"github.com/tilewire/tilewire/server"
 	"github.com/tilewire/tilewire/world"
 )
@@ -30,6 +31,7 @@ type Program struct {
 
 	Files    fs.FS
 	Rules    func(*world.Rules)
+	Rooms    func(*rooms.Game) error
 	Accounts func(ctx context.Context, token string) (string, error)
 	Events   func(*server.Server)
 	Handler  http.Handler

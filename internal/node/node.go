@@ -4,6 +4,7 @@ package node
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"net"
 	"slices"
 	"strconv"
@@ -19,6 +20,7 @@ import (
 	"github.com/tilewire/tilewire/internal/hosted"
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/metrics"
+	"github.com/tilewire/tilewire/internal/roomtypes"
 	"github.com/tilewire/tilewire/internal/settings"
 	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/internal/storage/sqlstore"
@@ -62,7 +64,9 @@ type Node struct {
 	io       *server.Server
 	hub      *rooms.Hub
 
-	hosted *hosted.Game // nil for a tile world
+	// Nil for a tile world.
+	hosted *hosted.Game
+	types  roomtypes.Game
 
 	stopping context.Context // ends when the node should stop
 	stop     context.CancelCauseFunc
@@ -77,6 +81,9 @@ func Start(ctx context.Context, p Program, s *settings.Serve, log *zap.Logger) (
 	n.clock = clock.New(clock.System{}, n.reportStep)
 	steps := []func() error{
 		n.loadGame, n.readSettings, n.listen, n.openStore, n.openBus, n.makeTileWorld, n.joinCluster, n.openRooms, n.openAdmin, n.watchMaps,
+	}
+	if s.RoomTypes {
+		steps = []func() error{n.defineRoomTypes, n.listen, n.openStore, n.openBus, n.offerRoomTypes, n.joinCluster, n.openNamedRooms, n.openAdmin}
 	}
 	if s.Hosted() {
 		steps = []func() error{
@@ -168,7 +175,8 @@ func (n *Node) readSettings() (err error) {
 	if n.admission, err = n.gatewaySettings(); err != nil {
 		return err
 	}
-	n.options = n.serverOptions()
+	public, _ := fs.Sub(n.game.Load().Files, "public") // the name is valid
+	n.options = n.serverOptions(public)
 	return n.options.Validate()
 }
 

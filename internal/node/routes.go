@@ -16,6 +16,11 @@ import (
 // routes serves what is neither Socket.IO nor in the game's public folder.
 func (n *Node) routes(own http.Handler) http.Handler {
 	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", serveOK)
+	mux.HandleFunc("GET /readyz", n.readiness(serveOK))
+	if n.types != nil {
+		own = n.types.Routes(own)
+	}
 	if own != nil {
 		mux.Handle("/", own)
 	}
@@ -23,9 +28,9 @@ func (n *Node) routes(own http.Handler) http.Handler {
 	mux.HandleFunc("GET /tilewire.js", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeContent(w, r, "tilewire.js", time.Time{}, bytes.NewReader(script))
 	})
-	mux.HandleFunc("GET /tilesets/", n.serveTileset)
-	mux.HandleFunc("GET /healthz", serveOK)
-	mux.HandleFunc("GET /readyz", n.readiness(serveOK))
+	if n.tiles != nil {
+		mux.HandleFunc("GET /tilesets/", n.serveTileset)
+	}
 	return mux
 }
 

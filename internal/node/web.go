@@ -64,9 +64,8 @@ func (n *Node) webServer(handler http.Handler, endSessions func(context.Context)
 }
 
 // serverOptions returns those that need nothing to be open yet.
-func (n *Node) serverOptions() server.Options {
+func (n *Node) serverOptions(public fs.FS) server.Options {
 	s := n.settings
-	public, _ := fs.Sub(n.game.Load().Files, "public") // the name is valid
 	return server.Options{
 		Path: s.Path, Origins: s.Origins, TrustedProxies: s.TrustedProxies, Latin1: s.Latin1,
 		Static: public, ClientScript: cmp.Or(s.ClientScript, s.Game),

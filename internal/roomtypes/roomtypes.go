@@ -19,6 +19,7 @@ var Build func(setup any, settings Settings) (Game, error)
 
 // Settings is what an operator chooses of such a game.
 type Settings struct {
+	Folder   fs.FS
 	TickRate int           // of a type that has a tick and names no rate
 	Grace    time.Duration // of a type that names none
 	MaxRooms int
@@ -30,8 +31,7 @@ type Settings struct {
 // Game is a set of room types, and what their clients do outside them.
 type Game interface {
 	Offers() []storage.Offer
-	// Files is nil unless the game serves some.
-	Files() fs.FS
+	Static() fs.FS
 	// Routes serves the game's own, and passes other requests on.
 	Routes(other http.Handler) http.Handler
 	// Start puts the game on a hub, once. It fills in the config's EventType.

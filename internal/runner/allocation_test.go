@@ -34,7 +34,7 @@ func TestASteadyTickAllocatesNothing(t *testing.T) {
 	const players, ticks = 100, 50
 	r := newRoom(t.Context(), &Config{Log: zap.NewNop(), Flush: func() {}}, nil, storage.RoomID{}, nil).life.(*tickingRoom)
 	e := &echo{out: &r.seats}
-	r.game, r.saver.nextCheckpoint = e, time.Now().Add(time.Hour)
+	r.game, r.nextCheckpoint = e, time.Now().Add(time.Hour)
 	for character := range int64(players) {
 		p := r.seats.add(character, storage.FirstLogin)
 		p.link, p.phase = &link.Link{Inputs: new(link.Queue), Client: e}, joining

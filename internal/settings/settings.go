@@ -2,8 +2,8 @@
 // variables and a file.
 //
 // A field's tags are kong's, and three more: min and max bound a number or a
-// duration, and for marks what only "tiles" or only a "hosted" game has. The placeholders DIR and FILE mark a path, and KEY, TOKEN and URL
-// what may be secret.
+// duration, and for lists the kinds of game that have it, if not all do: "tiles", "rooms" or "hosted".
+// The placeholders DIR and FILE mark a path, and KEY, TOKEN and URL what may be secret.
 package settings
 
 import (
@@ -24,13 +24,13 @@ type Serve struct {
 	File   `group:"Game"`
 
 	StartMap    string        `for:"tiles" group:"Game" placeholder:"NAME" help:"Where new characters start. Without it, the first map by name."`
-	Watch       bool          `group:"Game" help:"Reload a map when it, or a tileset, template or image of it, is saved. Restart a hosted game when its code is."`
-	RoomSize    int           `group:"Game" default:"100" min:"1" help:"How many players a room holds before another instance of its map opens. If it is given, also how many connections a hosted game's copy takes."`
-	TickRate    int           `for:"tiles" group:"Game" default:"20" min:"1" max:"240" help:"Ticks a second."`
+	Watch       bool          `for:"tiles hosted" group:"Game" help:"Reload a map when it, or a tileset, template or image of it, is saved. Restart a hosted game when its code is."`
+	RoomSize    int           `for:"tiles hosted" group:"Game" default:"100" min:"1" help:"How many players a room holds before another instance of its map opens. If it is given, also how many connections a hosted game's copy takes."`
+	TickRate    int           `for:"tiles rooms" group:"Game" default:"20" min:"1" max:"240" help:"Ticks a second."`
 	SegmentSize int           `for:"tiles" group:"Game" default:"16" min:"4" max:"128" help:"The side of a segment in tiles. A player sees 3×3 segments."`
 	Grace       time.Duration `group:"Game" default:"30s" min:"0s" help:"How long a dropped player keeps its place. If it is given, also how long a hosted game's empty copy waits."`
-	Guests      bool          `for:"tiles" group:"Game" default:"true" negatable:"" help:"Whether a client with no token gets a guest character."`
-	JWTKey      string        `for:"tiles" group:"Game" name:"jwt-key" placeholder:"KEY" help:"A secret of 32 bytes or more, or a PEM public key, that verifies account tokens."`
+	Guests      bool          `for:"tiles rooms" group:"Game" default:"true" negatable:"" help:"Whether a client with no token gets a guest character."`
+	JWTKey      string        `for:"tiles rooms" group:"Game" name:"jwt-key" placeholder:"KEY" help:"A secret of 32 bytes or more, or a PEM public key, that verifies account tokens."`
 
 	ShardBy      string        `for:"hosted" group:"A hosted game" placeholder:"NAME" help:"The query parameter whose value keeps connections on one copy."`
 	Processes    int           `for:"hosted" group:"A hosted game" default:"0" min:"0" help:"The most copies on this node. With 0, that is 64 if there is a room size, and else one for each core."`
@@ -43,10 +43,10 @@ type Serve struct {
 	TrustedProxies []string `group:"Web" placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed."`
 	TLSCert        string   `group:"Web" name:"tls-cert" placeholder:"FILE" help:"A PEM certificate, for serving TLS."`
 	TLSKey         string   `group:"Web" name:"tls-key" placeholder:"FILE" help:"The certificate's PEM key."`
-	ClientScript   string   `for:"tiles" group:"Web" placeholder:"FILE" help:"The file served as socket.io.js. Without it, the one in the game folder's node_modules."`
+	ClientScript   string   `for:"tiles rooms" group:"Web" placeholder:"FILE" help:"The file served as socket.io.js. Without it, the one in the game folder's node_modules."`
 	Latin1         bool     `group:"Web" name:"latin1" help:"Read polling requests as Socket.IO 1.x clients write them."`
 
-	Data        string `for:"tiles" group:"Storage and cluster" default:"./data" placeholder:"DIR" help:"Where the SQLite database is kept."`
+	Data        string `for:"tiles rooms" group:"Storage and cluster" default:"./data" placeholder:"DIR" help:"Where the SQLite database is kept."`
 	Database    string `group:"Storage and cluster" placeholder:"URL" help:"A postgres:// URL, in place of SQLite."`
 	Redis       string `group:"Storage and cluster" placeholder:"URL" help:"A redis://, rediss://, unix://, redis+sentinel:// or redis+cluster:// URL. With a PostgreSQL database, it makes this node one of a cluster."`
 	RedisPrefix string `group:"Storage and cluster" placeholder:"NAME" help:"What starts the names of the Redis channels. Games that share a Redis each need their own, since database numbers do not scope Pub/Sub."`
@@ -55,15 +55,24 @@ type Serve struct {
 	Admin      string        `group:"Operations" placeholder:"HOST:PORT" help:"The address of the dashboard, the metrics and pprof, or \"off\". Without it, localhost:3001 or, if that is taken, any free port."`
 	AdminToken string        `group:"Operations" placeholder:"TOKEN" help:"What the admin address asks for. It is required unless that is a loopback address."`
 	LogLevel   zapcore.Level `group:"Operations" default:"info" max:"error" placeholder:"LEVEL" help:"The least that is logged: debug, info, warn or error."`
-	Record     string        `for:"tiles" group:"Operations" placeholder:"DIR" help:"Where each room's starting state and inputs are kept, for replay."`
-	RecordSize int64         `for:"tiles" group:"Operations" default:"1073741824" min:"1" help:"The bytes that recordings may take in all. The oldest go first."`
+	Record     string        `for:"tiles rooms" group:"Operations" placeholder:"DIR" help:"Where each room's starting state and inputs are kept, for replay."`
+	RecordSize int64         `for:"tiles rooms" group:"Operations" default:"1073741824" min:"1" help:"The bytes that recordings may take in all. The oldest go first."`
 
 	Limits `group:"Limits"`
 
 	// Command runs a hosted game. It is empty for a tile world.
 	Command []string `kong:"-"`
+	// RoomTypes is true for a program that has its own.
+	RoomTypes bool `kong:"-"`
 	// Given has the names of the settings that were not left to their defaults.
 	Given map[string]bool `kong:"-"`
+}
+
+// Defaults returns the settings of a server that is given none.
+func Defaults() *Serve {
+	s := new(Serve)
+	declare(s)
+	return s
 }
 
 // Hosted reports whether the game is a Node server.
@@ -71,12 +80,14 @@ func (s *Serve) Hosted() bool { return len(s.Command) > 0 }
 
 // Unused lists the settings that were given, and mean nothing for this kind of game.
 func (s *Serve) Unused() (names []string) {
-	other := "hosted"
+	kind := "tiles"
 	if s.Hosted() {
-		other = "tiles"
+		kind = "hosted"
+	} else if s.RoomTypes {
+		kind = "rooms"
 	}
 	for _, setting := range declare(new(Serve)) {
-		if s.Given[setting.Name] && setting.Tag.Get("for") == other {
+		if kinds := setting.Tag.Get("for"); s.Given[setting.Name] && kinds != "" && !strings.Contains(kinds, kind) {
 			names = append(names, setting.Name)
 		}
 	}
@@ -85,7 +96,7 @@ func (s *Serve) Unused() (names []string) {
 
 // Folder says where a game is and how its maps are read.
 type Folder struct {
-	Game    string `for:"tiles" placeholder:"DIR" help:"The game folder. Without it, the built-in game runs."`
+	Game    string `for:"tiles rooms" placeholder:"DIR" help:"The game folder. Without it, the built-in game runs."`
 	Network string `for:"tiles" placeholder:"FILE" help:"The dictionary, in place of the game folder's network.json."`
 	Collision
 }
@@ -111,6 +122,7 @@ type Limits struct {
 	MaxHandshakesPerSecond   int           `default:"5000" min:"1" help:"How fast connections may open. More get status 429."`
 	MaxConnections           int           `default:"0" min:"0" help:"Connections in all, or 0 for no limit. More get status 429."`
 	MaxConnectionsPerAddress int           `default:"0" min:"0" help:"Connections from one address, or 0 for no limit. More get status 429."`
+	MaxRooms                 int           `for:"rooms" default:"100000" min:"1" help:"The open rooms of a game's own types at which a node makes no more."`
 	JoinTimeout              time.Duration `default:"30s" min:"1ms" help:"How long a client may take to connect, and then to ask for the handshake resources."`
 	MaxBacklog               int           `default:"4194304" min:"1" help:"The bytes that may wait for one client before it is closed."`
 	MaxLag                   time.Duration `for:"tiles" default:"1s" min:"1ms" help:"How far a player may fall behind before it skips to the present."`
@@ -131,7 +143,7 @@ func (s *Serve) Conflicts() error {
 	need(s.Redis == "" || s.TLSCert == "", "--tls-cert does not go with --redis: in a cluster, the proxy serves TLS")
 	need(s.Redis == "" || !s.Watch, "--watch does not go with --redis: a cluster takes a new game by a rolling restart")
 	need(s.Game == "" || !s.Hosted(), "--game does not go with a command: that runs in the working directory")
-	need(s.Game != "" || s.Hosted() || !s.Watch, "--watch needs --game, since the built-in game is no folder on disk")
+	need(s.Game != "" || s.Hosted() || s.RoomTypes || !s.Watch, "--watch needs --game, since the built-in game is no folder on disk")
 	need((s.TLSCert == "") == (s.TLSKey == ""), "--tls-cert and --tls-key go together")
 	need(strings.HasPrefix(s.Path, "/"), "--path must start with a slash")
 	_, _, err := net.SplitHostPort(s.Advertise)

@@ -26,12 +26,13 @@ type Sources struct {
 	Game        string        // if not empty, the game folder, whatever the rest say
 	BuiltIn     fs.FS         // the game that runs when no folder is named
 	Command     []string      // of a hosted game, whose folder is the working directory
+	RoomTypes   bool          // the program has its own
 }
 
 // Load reads the settings. The error joins every fault, each with its source, and
 // the settings beside it hold all that could be read.
 func (from Sources) Load() (*Serve, error) {
-	s := new(Serve)
+	s := &Serve{RoomTypes: from.RoomTypes}
 	all := declare(s)
 	if s.Command = from.Command; s.Hosted() {
 		from.BuiltIn = os.DirFS(".")

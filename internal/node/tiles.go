@@ -68,16 +68,11 @@ func (n *Node) openRooms() error {
 
 func (n *Node) gatewaySettings() (g gateway.Settings, err error) {
 	s := n.settings
-	g = gateway.Settings{RoomSize: s.RoomSize, MaxLag: s.MaxLag, NoGuests: !s.Guests, Accounts: n.program.Accounts}
+	g = gateway.Settings{RoomSize: s.RoomSize, MaxLag: s.MaxLag, NoGuests: !s.Guests}
 	if n.program.Events == nil { // else a client may be there for the game's own events alone
 		g.JoinTimeout = s.JoinTimeout
 	}
-	switch {
-	case s.JWTKey != "" && g.Accounts != nil:
-		err = errors.New("--jwt-key: this game checks tokens with its own function")
-	case s.JWTKey != "":
-		g.Accounts, err = jwtAccounts(s.JWTKey)
-	case g.NoGuests && g.Accounts == nil:
+	if g.Accounts, err = accounts(n.program, s); err == nil && g.NoGuests && g.Accounts == nil {
 		err = errors.New("--no-guests needs --jwt-key, or nobody could play")
 	}
 	return g, err

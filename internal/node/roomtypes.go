@@ -1,0 +1,108 @@
+package node
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/tilewire/tilewire/internal/rawsocket"
+	"github.com/tilewire/tilewire/internal/roomtypes"
+	"github.com/tilewire/tilewire/internal/settings"
+	"github.com/tilewire/tilewire/internal/storage"
+	"github.com/tilewire/tilewire/server"
+)
+
+// DefineRoomTypes has a program set its own up, and returns their faults.
+func DefineRoomTypes(p Program, s *settings.Serve) (roomtypes.Game, error) {
+	if p.Rules != nil {
+		return nil, errors.New("a game has either Rules, for the tile world, or Rooms")
+	}
+	accounts, err := accounts(p, s)
+	if err != nil {
+		return nil, err
+	}
+	folder := p.Files
+	if s.Game != "" {
+		if _, err := os.ReadDir(s.Game); err != nil {
+			return nil, fmt.Errorf("the game folder: %w", err)
+		}
+		folder = os.DirFS(s.Game)
+	}
+	return roomtypes.Build(p.Rooms, roomtypes.Settings{
+		Folder: folder, TickRate: s.TickRate, Grace: s.Grace, MaxRooms: s.MaxRooms, NoGuests: !s.Guests, Accounts: accounts,
+	})
+}
+
+func (n *Node) defineRoomTypes() (err error) {
+	if n.types, err = DefineRoomTypes(n.program, n.settings); err != nil {
+		return err
+	}
+	n.options = n.serverOptions(n.types.Static())
+	return n.options.Validate()
+}
+
+func (n *Node) offerRoomTypes() (err error) {
+	n.profile = storage.Profile{Offers: n.types.Offers()}
+	if n.bus != nil {
+		n.profile.Content, err = executableDigest()
+	}
+	return err
+}
+
+// executableDigest tells builds apart, so that in a rollout rooms move to the newest.
+func executableDigest() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return fmt.Sprintf("%.6x", hash.Sum(nil)), err
+}
+
+func (n *Node) openNamedRooms() error {
+	web, err := n.makeServers()
+	if err != nil {
+		return err
+	}
+	named := n.types.Start(n.hubConfig())
+	n.stats, n.ask = n.io.Stats, named.Ask
+	n.onStop(named.Close)
+
+	var admitted sync.Map // by socket, from its Accept until it has connected
+	n.io.Authenticate(func(ctx context.Context, s *server.Socket) error {
+		connected, err := n.types.Accept(ctx, namedSocket{s, rawsocket.Of(s)})
+		if err == nil {
+			admitted.Store(s, connected)
+			s.OnDisconnect(func(server.Reason) { admitted.Delete(s) })
+		}
+		return err
+	})
+	n.io.OnConnection(func(s *server.Socket) {
+		if connected, ok := admitted.LoadAndDelete(s); ok {
+			connected.(func())()
+		}
+	})
+	if n.program.Events != nil {
+		n.program.Events(n.io)
+	}
+	go func() { n.stop(web.Serve(n.listener)) }()
+	return nil
+}
+
+// namedSocket is a roomtypes.Socket.
+type namedSocket struct {
+	*server.Socket
+	raw
+}
+
+type raw = rawsocket.Socket
