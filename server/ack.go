@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/tilewire/tilewire/internal/edge"
 	"github.com/tilewire/tilewire/internal/values"
 	"github.com/tilewire/tilewire/internal/wire"
 )
@@ -25,20 +27,24 @@ var (
 	ErrDisconnected = errors.New("server: the client disconnected before it answered")
 )
 
+// NoTimeout makes [Socket.EmitWithAck] wait for as long as the socket is connected.
+// If over 1,000 such calls wait for one socket, the oldest gets [ErrTimeout].
+const NoTimeout time.Duration = math.MaxInt64
+
+const maxUntimed = 1000
+
 var errNotSent = errors.New("server: the event could not be encoded")
 
-func (s *Socket) ack(id int) Ack {
-	if id == wire.NoID {
-		return noAck
-	}
+func (s *Socket) ack(id int, event string) Ack {
 	var used atomic.Bool
 	return func(args ...any) {
 		m, err := values.Encode(nil, args)
 		if err != nil {
-			s.conn.server.edge.Log.Error("an acknowledgement was not sent", zap.Error(err))
+			s.conn.server.edge.Log.Error("an acknowledgement was not sent", zap.String("event", edge.Clip(event)), zap.Error(err))
 			return
 		}
 		if !used.Swap(true) {
+			s.checkAck(event, m)
 			s.send(wire.Head(wire.Ack, s.namespace.name, id, len(m.Attachments)), m.JSON, m.Attachments)
 		}
 		m.Release()
@@ -62,7 +68,7 @@ func (s *Socket) rawReply(id int) func(args []byte) {
 // A pendingAck is a callback that waits for a client's answer.
 type pendingAck struct {
 	callback reflect.Value
-	timer    *time.Timer
+	timer    *time.Timer // nil with NoTimeout
 }
 
 // EmitWithAck sends an event and asks for an answer. The last of args is the
@@ -72,7 +78,7 @@ type pendingAck struct {
 //
 // It runs exactly once, on the socket's loop. The error is [ErrTimeout],
 // [ErrDisconnected], or says why the event or its answer did not fit.
-// EmitWithAck panics if the last argument is no such function.
+// The timeout may be [NoTimeout]. EmitWithAck panics if the last argument is no such function.
 func (s *Socket) EmitWithAck(timeout time.Duration, event any, args ...any) {
 	var callback reflect.Value
 	if last := len(args) - 1; last >= 0 {
@@ -87,7 +93,12 @@ func (s *Socket) EmitWithAck(timeout time.Duration, event any, args ...any) {
 		return
 	}
 	defer m.Release()
+	if err := checkCallback(callback.Type()); err != nil {
+		name, _ := wire.CutEvent(m.JSON)
+		s.conn.server.edge.WarnOnce(cannotWork, string(name), err)
+	}
 	if id, ok := s.expect(callback, timeout); ok {
+		s.conn.server.checkFit(m.JSON, m.Attachments, s)
 		s.send(s.namespace.head(id, len(m.Attachments)), m.JSON, m.Attachments)
 	} else {
 		s.post(func() { fail(callback, ErrDisconnected) })
@@ -97,7 +108,7 @@ func (s *Socket) EmitWithAck(timeout time.Duration, event any, args ...any) {
 func (s *Socket) expect(callback reflect.Value, timeout time.Duration) (id int, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.reason != "" {
+	if s.gone {
 		return 0, false
 	}
 	if s.acks == nil {
@@ -105,21 +116,35 @@ func (s *Socket) expect(callback reflect.Value, timeout time.Duration) (id int, 
 	}
 	id = s.nextAck
 	s.nextAck++
-	s.acks[id] = pendingAck{callback, time.AfterFunc(timeout, func() {
+	pending := pendingAck{callback: callback}
+	if timeout != NoTimeout {
+		pending.timer = s.expire(id, timeout)
+	} else if s.untimed = append(s.untimed, id); len(s.untimed) > maxUntimed {
+		s.conn.server.edge.Refusals.Add("Acks")
+		s.expire(s.untimed[0], 0)
+		s.untimed = s.untimed[1:]
+	}
+	s.acks[id] = pending
+	return id, true
+}
+
+func (s *Socket) expire(id int, after time.Duration) *time.Timer {
+	return time.AfterFunc(after, func() {
 		if callback, ok := s.takeAck(id); ok {
 			s.post(func() { fail(callback, ErrTimeout) })
 		}
-	})}
-	return id, true
+	})
 }
 
 func (s *Socket) takeAck(id int) (callback reflect.Value, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	pending, ok := s.acks[id]
-	if ok {
+	delete(s.acks, id)
+	if pending.timer != nil {
 		pending.timer.Stop()
-		delete(s.acks, id)
+	} else if i, found := slices.BinarySearch(s.untimed, id); found {
+		s.untimed = slices.Delete(s.untimed, i, i+1)
 	}
 	return pending.callback, ok
 }

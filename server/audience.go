@@ -91,6 +91,7 @@ func (a Audience) send(list []byte, attachments [][]byte) {
 	head := a.namespace.head(wire.NoID, len(attachments))
 	sockets := socketLists.Get().(*[]*Socket)
 	*sockets = a.appendSockets((*sockets)[:0])
+	a.namespace.server.checkFit(list, attachments, *sockets...)
 	for _, s := range *sockets {
 		if !a.volatile || !s.behind() {
 			s.send(head, list, attachments)
@@ -185,6 +186,9 @@ func (srv *Server) encodeEvent(event any, args []any) *values.Message {
 	if err != nil {
 		srv.edge.Log.Error("an event was not sent", zap.Any("event", event), zap.Error(err))
 		return nil
+	}
+	if m.Loss != nil {
+		srv.warnOfEvent(m.JSON, m.Loss)
 	}
 	return m
 }

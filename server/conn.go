@@ -139,19 +139,17 @@ func (c *conn) dispatch(p wire.Packet, attachments [][]byte) {
 
 func (c *conn) connect(p wire.Packet) error {
 	name, query := string(p.Namespace), ""
-	var refusal any = map[string]string{"message": "Invalid namespace"}
 	if c.session.Version() == 3 {
 		name, query, _ = strings.Cut(name, "?")
-		refusal = "Invalid namespace"
 	}
-	switch n := c.server.namespace(name); {
-	case n == nil:
-		text, _ := json.Marshal(refusal) // cannot fail
-		c.session.Send(wire.Head(wire.ConnectError, name, wire.NoID, 0), text, nil)
-	case c.socket([]byte(name)) == nil:
+	if c.socket([]byte(name)) != nil {
+		if c.session.Version() == 4 { // older clients may repeat themselves
+			return wire.ErrMalformed
+		}
+	} else if n, err := c.enter(name); err != nil {
+		c.refuse(name, err)
+	} else {
 		c.join(n, bytes.Clone(p.Data), query)
-	case c.session.Version() == 4: // older clients may repeat themselves
-		return wire.ErrMalformed
 	}
 	return nil
 }
@@ -167,9 +165,11 @@ func (c *conn) join(n *Namespace, auth []byte, query string) {
 	}
 	s := newSocket(c, n, auth, query)
 	c.update(func() {
-		if !c.closed {
+		if c.closed {
+			c.server.namespaces.vacate(n)
+		} else {
 			c.sockets = append(c.sockets, s)
-			c.server.addSockets(1)
+			c.server.addPending(1)
 		}
 	})
 	c.session.Join(n.name, &s.membership)

@@ -6,9 +6,11 @@ package server_test
 
 import (
 	"bufio"
+	"crypto/rand"
 	"io"
 	"net"
 	"runtime"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -70,10 +72,15 @@ func TestAnIdleConnectionIsSmall(t *testing.T) {
 func TestChurnLeavesNothingBehind(t *testing.T) {
 	const rounds, slack = 300, 200 << 10 // a session that stayed would be over 5 KiB
 	synctest.Test(t, func(t *testing.T) {
-		s := startPiped(t, server.Options{}).echo()
+		s := startPiped(t, server.Options{Limits: server.Limits{Namespaces: 10}}).echo()
 		s.OnConnection(func(socket *server.Socket) {
 			socket.Join("hall", socket.ID()+"'s")
 			socket.MoveTo(s.NewLoop())
+		})
+		s.OfMatching(func(string) bool { return true }, func(n *server.Namespace) {
+			if strings.HasPrefix(n.Name(), "/refused") {
+				n.Use(func(*server.Socket) error { return io.EOF })
+			}
 		})
 		// Not s.join, whose clean-up would keep each connection.
 		dial := func(query string, texts ...string) peer {
@@ -89,6 +96,7 @@ func TestChurnLeavesNothingBehind(t *testing.T) {
 			for range rounds {
 				dial("EIO=4", "40", `42["echo"]`, "41").Close()
 				dial("EIO=4", "40", "malformed")
+				dial("EIO=4", "40/admitted"+rand.Text(), "40/refused"+rand.Text())
 				dial("EIO=3") // falls silent, as the next two do
 				dial("EIO=4&sid="+s.joinPolling().sid, "2probe", "5")
 				s.joinPolling()

@@ -15,9 +15,9 @@ import (
 const handshake = "/socket.io/?EIO=4&transport=polling"
 
 func TestOrigins(t *testing.T) {
-	s := start(t, server.Options{Origins: []string{"https://friend.test", "https://other.test:8443"}})
+	s := start(t, server.Options{Origins: []string{"https://friend.test", "https://other.test:8443", "https://*.kin.test"}})
 	for origin, allowed := range map[string]bool{
-		"http://game.test": true, "https://friend.test": true, "https://other.test:8443": true,
+		"http://game.test": true, "https://friend.test": true, "https://other.test:8443": true, "https://a.kin.test": true,
 		"http://friend.test": false, "http://game.test:81": false, "https://friend.test.evil.test": false, "null": false,
 	} {
 		headers := []string{"Origin", origin, "X-Forwarded-Host", "game.test:81"}

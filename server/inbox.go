@@ -23,6 +23,7 @@ type inbox struct {
 	mu        sync.Mutex
 	tasks     []task
 	size      int           // bytes in tasks
+	awaits    int           // calls of Await that have yet to resume; other tasks wait for them
 	scheduled bool          // a visit is queued or under way
 	host      *Loop         // where that visit is
 	room      chan struct{} // if set, the reader waits for it to close
@@ -30,9 +31,10 @@ type inbox struct {
 
 // A task is a function, or else an event.
 type task struct {
-	fn    func()
-	event event
-	size  int
+	fn      func()
+	event   event
+	size    int
+	resumes bool // it ends an Await, and goes ahead of what waits for that
 }
 
 func (in *inbox) init(s *Socket) { in.visit = s.visit }
@@ -47,7 +49,11 @@ func (s *Socket) enqueue(t task) (room <-chan struct{}) {
 	if t.fn == nil && s.ended.Load() {
 		return nil // nothing may follow the disconnect
 	}
-	in.tasks, in.size = append(in.tasks, t), in.size+t.size
+	at := len(in.tasks)
+	for t.resumes && at > 0 && !in.tasks[at-1].resumes {
+		at--
+	}
+	in.tasks, in.size = slices.Insert(in.tasks, at, t), in.size+t.size
 	if !in.scheduled {
 		in.scheduled = true
 		s.loop.Load().postVisit(s)
@@ -67,6 +73,14 @@ func (s *Socket) deliver(t task) {
 		case <-s.ctx.Done():
 		}
 	}
+}
+
+// suspend holds tasks back until one more resumes, and returns how many must.
+func (in *inbox) suspend() int {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.awaits++
+	return in.awaits
 }
 
 func (in *inbox) full() bool { return len(in.tasks) >= maxWaiting || in.size >= maxWaitingSize }
@@ -91,12 +105,12 @@ func (s *Socket) visit() {
 	}
 }
 
-// nextTask ends the visit if there is no task, or it belongs to another visit.
+// nextTask ends the visit if no task may run, or it belongs to another visit.
 func (s *Socket) nextTask(done int) (t task, ok bool) {
 	in := &s.inbox
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if len(in.tasks) == 0 {
+	if len(in.tasks) == 0 || in.awaits > 0 && !in.tasks[0].resumes {
 		in.scheduled = false
 		return task{}, false
 	}
@@ -104,7 +118,9 @@ func (s *Socket) nextTask(done int) (t task, ok bool) {
 		loop.postVisit(s)
 		return task{}, false
 	}
-	t = in.tasks[0]
+	if t = in.tasks[0]; t.resumes {
+		in.awaits--
+	}
 	in.tasks, in.size = slices.Delete(in.tasks, 0, 1), in.size-t.size
 	if in.room != nil && !in.full() {
 		close(in.room)

@@ -13,6 +13,7 @@ type Namespace struct {
 	server    *Server
 	name      string
 	eventHead string // of an event with no attachment or acknowledgement
+	listing   listing
 
 	mu             sync.RWMutex
 	authenticators []func(context.Context, *Socket) error
@@ -21,6 +22,8 @@ type Namespace struct {
 	sockets        map[string]*Socket // the connected ones, by id
 	rooms          map[string]map[*Socket]struct{}
 	arrivals       uint64
+	onDelete       []func()
+	deleted        bool
 }
 
 var errPanicked = errors.New("internal error")
@@ -35,9 +38,12 @@ func newNamespace(srv *Server, name string) *Namespace {
 	}
 }
 
+// Name returns the namespace's name, with its slash.
+func (n *Namespace) Name() string { return n.name }
+
 // Authenticate adds middleware that runs off the loop, and so may block. An
-// error refuses the socket, and its text is the client's connect error. The
-// context ends when the socket does: refused, hung up, or disconnected later.
+// error refuses the socket, and its text is the client's connect error; see also
+// [ConnectError]. The context ends when the socket does: refused, hung up, or disconnected later.
 func (n *Namespace) Authenticate(check func(ctx context.Context, s *Socket) error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -77,18 +83,16 @@ func (n *Namespace) All() Audience { return Audience{namespace: n} }
 func (n *Namespace) To(rooms ...string) Audience { return n.All().To(rooms...) }
 
 // admit takes a socket through the middleware, on a goroutine of its own.
-func (n *Namespace) admit(s *Socket, decide func(error)) {
+func (n *Namespace) admit(s *Socket, decide func(admitted bool)) {
 	n.mu.RLock()
 	authenticators, middleware := n.authenticators, n.middleware
 	n.mu.RUnlock()
 	finish := func(err error) {
-		if s.ctx.Err() != nil {
-			return
-		}
-		if err != nil {
+		if err != nil && s.ctx.Err() == nil {
 			s.end(Kicked) // first, so that the client may ask again at once
+			s.conn.refuse(n.name, err)
 		}
-		decide(err)
+		decide(err == nil && s.ctx.Err() == nil)
 	}
 	err := vet(s, authenticators, func(check func(context.Context, *Socket) error) error { return check(s.ctx, s) })
 	if err != nil || len(middleware) == 0 {
@@ -112,11 +116,19 @@ func vet[Check any](s *Socket, checks []Check, run func(Check) error) (err error
 	return err
 }
 
+// greets reports whether the namespace has a connection handler.
+func (n *Namespace) greets() bool {
+	n.mu.RLock()
+	defer n.mu.RUnlock()
+	return len(n.handlers) > 0
+}
+
 // connect runs on the loop, once the client knows that it is in.
 func (n *Namespace) connect(s *Socket) {
 	n.mu.Lock()
-	if s.ctx.Err() != nil {
+	if s.ctx.Err() != nil || n.deleted {
 		n.mu.Unlock()
+		s.Disconnect()
 		return
 	}
 	n.arrivals++
@@ -129,9 +141,15 @@ func (n *Namespace) connect(s *Socket) {
 	close(s.ready)
 }
 
-// remove takes an ended socket out of the namespace, and reports whether it
-// had connected. It leaves s.rooms for the disconnect handlers to read.
-func (n *Namespace) remove(s *Socket) bool {
+// connected reports whether the socket has got as far as the connection handlers.
+func (n *Namespace) connected(s *Socket) bool {
+	n.mu.RLock()
+	defer n.mu.RUnlock()
+	return s.arrival > 0
+}
+
+// remove takes an ended socket out of the namespace. It leaves s.rooms for the disconnect handlers to read.
+func (n *Namespace) remove(s *Socket) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, room := range s.rooms {
@@ -140,7 +158,6 @@ func (n *Namespace) remove(s *Socket) bool {
 	if s.arrival > 0 && n.sockets[s.id] == s { // a 2.x client keeps its id when it returns
 		delete(n.sockets, s.id)
 	}
-	return s.arrival > 0
 }
 
 // leave needs the lock.

@@ -30,6 +30,8 @@ type Options struct {
 
 	// Origins lists the pages that may connect besides the server's own, as
 	// "https://game.example" or "*" for any. It holds for polling and WebSocket.
+	// A star may also stand for subdomains, part of one, a number of an IPv4 address
+	// or the port: "https://*.game.example", "https://pr-*.game.example", "http://192.168.1.*:*".
 	Origins []string
 
 	// TrustedProxies lists the addresses and CIDR ranges whose
@@ -122,6 +124,14 @@ type Limits struct {
 	// is hidden from [Socket.Backlog]. Linux doubles it. A client gets about one
 	// buffer for each round trip. The default is 16 KiB.
 	SendBuffer int
+
+	// AwaitTimeout is how long the work of one [Await] may take. The default is 30 s.
+	AwaitTimeout time.Duration
+
+	// Namespaces is how many that clients have made through [Server.OfMatching] may
+	// exist. One more deletes the one that has been empty longest, or else is refused.
+	// The default is 10,000.
+	Namespaces int
 }
 
 const (
@@ -153,6 +163,8 @@ func (o Options) withDefaults() Options {
 		JoinTimeout:           cmp.Or(l.JoinTimeout, 30*time.Second),
 		Backlog:               cmp.Or(l.Backlog, 4<<20),
 		SendBuffer:            cmp.Or(l.SendBuffer, 16<<10),
+		AwaitTimeout:          cmp.Or(l.AwaitTimeout, 30*time.Second),
+		Namespaces:            cmp.Or(l.Namespaces, 10_000),
 	}
 	return o
 }
@@ -167,9 +179,8 @@ func (o Options) Validate() error {
 	}
 	check(o.Path == "" || o.Path[0] == '/', "Path: %q does not start with a slash", o.Path)
 	for _, origin := range o.Origins {
-		u, err := url.Parse(origin)
-		check(origin == "*" || err == nil && u.Host != "" && !strings.Contains(u.Host, "*") && strings.EqualFold(origin, u.Scheme+"://"+u.Host),
-			`Origins: %q is neither "*" nor a scheme and a host, as in "https://game.example"`, origin)
+		_, err := edge.ParseOrigin(origin)
+		check(err == nil, "Origins: %w", err)
 	}
 	_, err := edge.ParseProxies(o.TrustedProxies)
 	check(err == nil, "TrustedProxies: %w", err)

@@ -37,11 +37,14 @@ type Server struct {
 	relay   *relay.Relay // nil without Redis
 	panics  atomic.Uint64
 	stopped atomic.Bool
+	ctx     context.Context // ends when Shutdown returns
+	cancel  context.CancelFunc
 
-	mu         sync.RWMutex
-	namespaces map[string]*Namespace
-	sockets    int           // whose disconnect handlers have yet to run
-	settled    chan struct{} // if set, closed when sockets reaches 0
+	namespaces registry
+
+	mu      sync.Mutex
+	pending int           // sockets whose disconnect handlers have yet to run, and calls of Await
+	settled chan struct{} // if set, closed when pending reaches 0
 }
 
 // New returns a server. It panics if [Options.Validate] finds a fault.
@@ -50,7 +53,8 @@ func New(options Options) *Server {
 		panic("server: " + err.Error())
 	}
 	options = options.withDefaults()
-	srv := &Server{options: options, log: options.Logger, namespaces: map[string]*Namespace{}}
+	srv := &Server{options: options, log: options.Logger, namespaces: registry{byName: map[string]*Namespace{}}}
+	srv.ctx, srv.cancel = context.WithCancel(context.Background())
 	proxies, _ := edge.ParseProxies(options.TrustedProxies) // validated above
 	srv.edge = edge.New(options.Origins, proxies, srv.log)
 	limits := options.Limits
@@ -81,24 +85,6 @@ func New(options Options) *Server {
 	return srv
 }
 
-// Of returns the namespace of that name, and makes it if it is new.
-func (srv *Server) Of(name string) *Namespace {
-	name = "/" + strings.TrimPrefix(name, "/")
-	srv.mu.Lock()
-	defer srv.mu.Unlock()
-	if srv.namespaces[name] == nil {
-		srv.engine.AddNamespace(name)
-		srv.namespaces[name] = newNamespace(srv, name)
-	}
-	return srv.namespaces[name]
-}
-
-func (srv *Server) namespace(name string) *Namespace {
-	srv.mu.RLock()
-	defer srv.mu.RUnlock()
-	return srv.namespaces[name]
-}
-
 // ServeHTTP serves Socket.IO under [Options.Path], and the static files and
 // [Options.Handler] everywhere else.
 //
@@ -119,12 +105,13 @@ func (srv *Server) route(w http.ResponseWriter, r *http.Request) {
 
 // Shutdown refuses new connections, sends what is waiting and closes every
 // transport, so that clients come back by themselves. It returns when the
-// disconnect handlers have run, or cuts the rest when ctx ends. Timers stop.
+// disconnect handlers and every [Await] have run, or cuts the rest when ctx ends. Timers stop.
 //
 // It waits for the loops, so do not call it on one. With an [http.Server] of
 // your own, call it before that server's Shutdown: polling clients need requests
 // to fetch their last messages.
 func (srv *Server) Shutdown(ctx context.Context) error {
+	defer srv.cancel()
 	srv.stopped.Store(true)
 	err := srv.engine.Shutdown(ctx)
 	if err == nil {
@@ -147,14 +134,14 @@ func (srv *Server) whenSettled() <-chan struct{} {
 	}
 	settled := srv.settled
 	srv.mu.Unlock()
-	srv.addSockets(0)
+	srv.addPending(0)
 	return settled
 }
 
-func (srv *Server) addSockets(n int) {
+func (srv *Server) addPending(n int) {
 	srv.mu.Lock()
 	defer srv.mu.Unlock()
-	if srv.sockets += n; srv.sockets == 0 && srv.settled != nil {
+	if srv.pending += n; srv.pending == 0 && srv.settled != nil {
 		close(srv.settled)
 		srv.settled = nil
 	}

@@ -15,23 +15,6 @@ import (
 	"github.com/tilewire/tilewire/internal/wire"
 )
 
-// A Reason says why a socket disconnected, in the words of the Node server.
-// After ClientLeft and Kicked a client stays away; after the others it returns.
-type Reason string
-
-// The reasons for a disconnect.
-const (
-	ClientLeft     Reason = "client namespace disconnect" // it called disconnect()
-	Kicked         Reason = "server namespace disconnect" // by [Socket.Disconnect]
-	ForcedClose    Reason = engine.ForcedClose            // by [Socket.Close]
-	ShuttingDown   Reason = engine.ShuttingDown           // by [Server.Shutdown]
-	TransportClose Reason = engine.TransportClose         // the tab closed, or the network failed
-	TransportError Reason = engine.TransportError         // a poll failed, or a message was too large
-	PingTimeout    Reason = engine.PingTimeout            // no heartbeat
-	ParseError     Reason = engine.ParseError             // malformed, too deep, or too many attachments
-	LimitReached   Reason = engine.LimitReached           // [Limits.Backlog] or [Limits.JoinTimeout]
-)
-
 // volatileAge is the lag beyond which volatile events are dropped. It is not
 // zero because polling and TLS always have a brief backlog.
 const volatileAge = 100 * time.Millisecond
@@ -70,9 +53,14 @@ type Socket struct {
 	mu           sync.Mutex
 	handlers     []handler
 	onAny        []func(string, []json.RawMessage, Ack)
+	middleware   []func(string, []json.RawMessage, Ack) error
 	onDisconnect []func(Reason)
-	reason       Reason // set when onDisconnect has been taken to run
+	reason       Reason // set before ctx ends
+	parting      bool   // farewell has begun
+	gone         bool   // onDisconnect has been taken to run
+	lastHandler  uint32 // the id of the newest
 	acks         map[int]pendingAck
+	untimed      []int // the ids of acks with no timeout, oldest first
 	nextAck      int
 }
 
@@ -81,7 +69,7 @@ func newSocket(c *conn, n *Namespace, auth []byte, query string) *Socket {
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.loop.Store(c.server.Loop)
 	s.inbox.init(s)
-	s.membership.Admit = func(id string, decide func(error)) {
+	s.membership.Admit = func(id string, decide func(bool)) {
 		s.id = id
 		go n.admit(s, decide)
 	}
@@ -123,9 +111,12 @@ func (s *Socket) Address() string { return s.session.Address }
 func (s *Socket) MoveTo(loop *Loop) { s.loop.Store(loop) }
 
 // Emit sends an event, whose name is a string or a number. It never blocks. An
-// argument that has no JSON form is logged, and the event is not sent.
+// argument that has no JSON form is logged, and the event is not sent. One that
+// arrives as {} though it holds something, and an event that makes recent 4.x clients
+// hang up, are sent and logged once.
 func (s *Socket) Emit(event any, args ...any) {
 	if m := s.conn.server.encodeEvent(event, args); m != nil {
+		s.conn.server.checkFit(m.JSON, m.Attachments, s)
 		s.send(s.namespace.head(wire.NoID, len(m.Attachments)), m.JSON, m.Attachments)
 		m.Release()
 	}
@@ -161,67 +152,6 @@ func (s *Socket) send(head string, list []byte, attachments [][]byte) {
 		s.session.Hold(head, list, attachments)
 		s.loop.Load().flushLater(s.conn)
 	}
-}
-
-// Disconnect ends the socket after what was sent, and tells the client to stay
-// away. The connection closes too, unless it serves another namespace.
-func (s *Socket) Disconnect() {
-	if s.ended.Swap(true) {
-		return
-	}
-	session := s.session
-	session.Send(wire.Head(wire.Disconnect, s.namespace.name, wire.NoID, 0), nil, nil)
-	if last := s.finish(Kicked); last {
-		session.Close(engine.ForcedClose)
-	}
-}
-
-// Close closes the connection after what was sent, for all its namespaces. The
-// client takes it for a network fault, and returns.
-func (s *Socket) Close() { s.session.Close(engine.ForcedClose) }
-
-// OnDisconnect adds a handler that runs once, on the loop, after the socket's
-// last event. It also runs if it is added too late, or if the socket is refused
-// after middleware has added it.
-func (s *Socket) OnDisconnect(handler func(Reason)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if reason := s.reason; reason != "" {
-		s.post(func() { handler(reason) })
-	} else {
-		s.onDisconnect = append(s.onDisconnect, handler)
-	}
-}
-
-func (s *Socket) end(reason Reason) {
-	if !s.ended.Swap(true) {
-		s.finish(reason)
-	}
-}
-
-// finish runs once, and reports whether the connection has no other socket.
-func (s *Socket) finish(reason Reason) (last bool) {
-	srv := s.conn.server
-	s.cancel()
-	if s.namespace.remove(s) {
-		srv.edge.Disconnects.Add(string(reason))
-	}
-	if reason == Kicked || reason == ForcedClose {
-		s.inbox.dismissed.Store(true)
-	}
-	last = s.conn.remove(s)
-	s.post(func() {
-		s.mu.Lock()
-		handlers := s.onDisconnect
-		s.reason, s.onDisconnect, s.handlers, s.onAny = reason, nil, nil, nil
-		s.mu.Unlock()
-		s.failAcks()
-		for _, handler := range handlers {
-			srv.safely(func() { handler(reason) })
-		}
-		srv.addSockets(-1)
-	})
-	return last
 }
 
 // awaitHandlers holds the reader until the game has had its chance to listen,

@@ -10,7 +10,8 @@ type Stats struct {
 
 	// Refusals counts how often each limit has acted, by its name in [Limits].
 	// It also has "Origins", "Arguments" for events that did not fit their handler,
-	// and "Stalled" for requests whose client stopped sending or reading.
+	// "Stalled" for requests whose client stopped sending or reading, and "Requests",
+	// "Awaits" and "Acks" for the fixed limits of [Loop.Route], [Await] and [NoTimeout].
 	Refusals map[string]uint64
 
 	// Panics counts those caught in handlers, middleware and timers.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,15 +24,23 @@ type Edge struct {
 	// Refusals are counted by the name of the limit, and Disconnects by their reason.
 	Refusals, Disconnects Counts
 
-	origins []string
+	once    once
+	origins []*regexp.Regexp
 	proxies []netip.Prefix
 }
 
 // New returns an edge that allows some origins besides the server's own, and believes some proxies.
+// An origin that [ParseOrigin] refuses allows nothing.
 func New(origins []string, proxies []netip.Prefix, log *zap.Logger) *Edge {
-	return &Edge{origins: origins, proxies: proxies, Log: log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core {
+	e := &Edge{once: once{log: log, logged: map[string]map[line]bool{}}, proxies: proxies, Log: log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core {
 		return zapcore.NewSamplerWithOptions(core, 10*time.Second, 5, 0)
 	}))}
+	for _, origin := range origins {
+		if pattern, err := ParseOrigin(origin); err == nil {
+			e.origins = append(e.origins, pattern)
+		}
+	}
+	return e
 }
 
 // CheckOrigin reports whether the request should go on to the engine. If not,
@@ -71,9 +80,7 @@ func (e *Edge) allows(origin string, r *http.Request) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(e.origins, func(allowed string) bool {
-		return allowed == "*" || strings.EqualFold(allowed, origin)
-	})
+	return slices.ContainsFunc(e.origins, func(allowed *regexp.Regexp) bool { return allowed.MatchString(origin) })
 }
 
 // Address follows X-Forwarded-For from its end for as long as each hop is

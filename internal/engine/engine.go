@@ -80,7 +80,7 @@ type Engine struct {
 	stopped   chan struct{} // closed when stopping and no session is left
 }
 
-// New returns an engine with no namespace.
+// New returns an engine with no session.
 func New(cfg Config) *Engine {
 	return &Engine{
 		cfg:        cfg,

@@ -53,10 +53,9 @@ func TestTheModuleKeepsNoGhost(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				const rounds = 300
 				e := newEngine(rounds)
-				e.AddNamespace("/")
 				for round := range rounds {
 					s := open(e, "4")
-					m := &Membership{Admit: func(_ string, decide func(error)) { go decide(nil) }, Joined: func() {}}
+					m := &Membership{Admit: func(_ string, decide func(bool)) { go decide(true) }, Joined: func() {}}
 					s.Join("/", m)
 					if round%3 == 0 {
 						synctest.Wait() // else leaving races with joining

@@ -87,7 +87,10 @@ func (s *Session) beat() {
 	if s.Version() == 3 {
 		kind = packet.PING
 	}
-	s.call(func() { s.socket.Transport().(*link).deliver(kind, "") })
+	s.call(func() {
+		s.socket.Transport().(*link).deliver(kind, "")
+		s.expectBeat()
+	})
 }
 
 // pong reports an answer twice. The module starts its timeout only after it

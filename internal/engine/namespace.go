@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"net/url"
+	"regexp"
+
 	"github.com/zishang520/engine.io/v2/events"
 	"github.com/zishang520/engine.io/v2/types"
 	"github.com/zishang520/socket.io-go-parser/v2/parser"
@@ -10,8 +13,8 @@ import (
 // A Membership is a session's place in a namespace.
 type Membership struct {
 	// Admit is given the socket's id, and must not block or use the session.
-	// It calls decide at most once, later; an error goes to the client.
-	Admit func(id string, decide func(error))
+	// It calls decide once, later. It is for the caller to tell a client that is refused.
+	Admit func(id string, decide func(admitted bool))
 	// Joined is called once the client has been told that it is in.
 	Joined func()
 
@@ -25,25 +28,33 @@ func newNamespaces() *sio.Server {
 	options.SetParser(passThrough{})
 	options.SetAdapter(noRooms{})
 	options.SetConnectTimeout(never)
-	return sio.NewServer(nil, options)
+	options.SetCleanupEmptyChildNamespaces(true)
+	io := sio.NewServer(nil, options)
+
+	// The module has a namespace only while it has sockets: it can forget one in no other way.
+	parent := io.Of(regexp.MustCompile(""), nil).(sio.ParentNamespace)
+	for _, namespace := range []sio.Namespace{io.Sockets(), parent} {
+		_ = namespace.On("connect", func(args ...any) { // On cannot fail
+			socket := args[0].(*sio.Socket)
+			sessionOf(socket).joined(socket)
+		})
+		namespace.Use(func(socket *sio.Socket, next func(*sio.ExtendedError)) {
+			parent.Children().Clear() // it would keep the loser when two sessions make one at once
+			admit(socket, next)
+		})
+	}
+	return io
 }
 
-// AddNamespace must be called once for a name before a session joins it.
-func (e *Engine) AddNamespace(name string) {
-	namespace := e.io.Of(name, func(args ...any) {
-		socket := args[0].(*sio.Socket)
-		sessionOf(socket).joined(socket)
-	})
-	namespace.Use(func(socket *sio.Socket, next func(*sio.ExtendedError)) {
-		m := sessionOf(socket).joining
-		socket.SetData(m)
-		m.Admit(string(socket.Id()), func(err error) {
-			if err != nil {
-				next(sio.NewExtendedError(err.Error(), nil))
-			} else {
-				next(nil)
-			}
-		})
+func admit(socket *sio.Socket, next func(*sio.ExtendedError)) {
+	m := sessionOf(socket).joining
+	socket.SetData(m)
+	m.Admit(string(socket.Id()), func(admitted bool) {
+		if admitted {
+			next(nil)
+		} else {
+			next(sio.NewExtendedError("refused", nil))
+		}
 	})
 }
 
@@ -53,6 +64,9 @@ func sessionOf(socket *sio.Socket) *Session {
 
 // Join asks for a place in a namespace that the session is not in.
 func (s *Session) Join(namespace string, m *Membership) {
+	if s.Version() == 3 { // the module then reads the name as a URL
+		namespace = (&url.URL{Host: "host", Path: namespace}).String()
+	}
 	s.call(func() {
 		if !s.bound {
 			s.bound = true
@@ -96,11 +110,11 @@ type passThrough struct{}
 func (passThrough) NewEncoder() parser.Encoder { return quietEncoder{parser.NewEncoder()} }
 func (passThrough) NewDecoder() parser.Decoder { return new(decoder) }
 
-// quietEncoder drops disconnects, so that Leave also serves a client that left by itself.
+// quietEncoder drops refusals, and disconnects so that Leave also serves a client that left by itself.
 type quietEncoder struct{ parser.Encoder }
 
 func (e quietEncoder) Encode(p *parser.Packet) []types.BufferInterface {
-	if p.Type == parser.DISCONNECT {
+	if p.Type == parser.DISCONNECT || p.Type == parser.CONNECT_ERROR {
 		return nil
 	}
 	return e.Encoder.Encode(p)

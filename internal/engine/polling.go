@@ -101,7 +101,7 @@ func (s *Session) releasePoll() {
 }
 
 // servePost answers once every packet of the body is handled, so a client
-// cannot run ahead of its rate.
+// cannot run ahead of its rate. During an upgrade it may be one post ahead.
 func (s *Session) servePost(w http.ResponseWriter, r *http.Request) {
 	err := s.readPost(w, r)
 	if err == nil {
@@ -121,9 +121,9 @@ func (s *Session) servePost(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Session) readPost(w http.ResponseWriter, r *http.Request) error {
-	alone := s.reading.TryLock()
+	alone := !s.posting.Swap(true)
 	if alone {
-		defer s.reading.Unlock()
+		defer s.posting.Store(false)
 	}
 	if s.upgraded() {
 		return errUpgraded
@@ -131,28 +131,48 @@ func (s *Session) readPost(w http.ResponseWriter, r *http.Request) error {
 	if !alone {
 		return errOverlap
 	}
+	s.reading.Lock() // it may be held for the rest of the post before
+	payload, err := s.readBody(w, r)
+	binary := strings.HasPrefix(r.Header.Get("Content-Type"), "application/octet-stream")
+	if err == nil {
+		payload, err = s.receivePayload(payload, binary, s.probed)
+	}
+	if err != nil || len(payload) == 0 {
+		s.reading.Unlock()
+		return err
+	}
+	// A client that upgrades hears no heartbeat until its post is answered, so the rest is read after that.
+	go func() {
+		defer s.reading.Unlock()
+		if _, err := s.receivePayload(payload, binary, func() bool { return false }); err != nil {
+			s.Abort(s.judge(err))
+		}
+	}()
+	return nil
+}
+
+func (s *Session) readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(s.terms.PingTimeout + flushTimeout)) // not every writer has one
 	payload, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(s.terms.MessageSize)))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return wire.ErrTooLarge
+		return nil, wire.ErrTooLarge
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	_ = control.SetReadDeadline(time.Time{})
+	return payload, nil
+}
 
-	binary := strings.HasPrefix(r.Header.Get("Content-Type"), "application/octet-stream")
-	for more := true; more; more = len(payload) > 0 {
+// receivePayload handles one packet, and then more until it should stop. The caller holds s.reading.
+func (s *Session) receivePayload(payload []byte, binary bool, stop func() bool) (rest []byte, err error) {
+	for more := true; more; more = err == nil && len(payload) > 0 && !stop() {
 		var part wire.Part
-		if part, payload, err = s.dialect.CutPart(payload, binary); err != nil {
-			return err
-		}
-		s.pace(len(part.Data))
-		if err := s.receive(part); err != nil {
-			return err
+		if part, payload, err = s.dialect.CutPart(payload, binary); err == nil {
+			err = s.take(len(part.Data), func() error { return s.receive(part) })
 		}
 	}
-	return nil
+	return payload, err
 }
 
 func (s *Session) upgraded() bool {

@@ -66,7 +66,8 @@ type Session struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	events  *rate.Limiter
-	reading sync.Mutex // held by the post or the WebSocket that delivers messages
+	reading sync.Mutex  // held by the post or the WebSocket that delivers messages
+	posting atomic.Bool // a post awaits its answer
 	reason  atomic.Pointer[string]
 	pinged  atomic.Bool // a ping awaits its pong
 	muted   atomic.Bool // the next pong answers a ping that we made up
@@ -80,7 +81,8 @@ type Session struct {
 	joining *Membership // during Join
 	bound   bool        // the Socket.IO module knows the session
 
-	out outbox
+	out     outbox
+	standIn standIn
 
 	terms      *Terms
 	supervisor Supervisor // the handler, if it is one
@@ -117,6 +119,7 @@ func (s *Session) open(transport string) {
 				go s.Abort(TransportError)
 			}
 		})
+		s.expectBeat()
 	})
 	if opened {
 		s.handler.Opened()
@@ -157,6 +160,7 @@ func (s *Session) end() {
 		first, s.ended = true, true
 		s.cancel()
 		if s.socket != nil {
+			s.standIn.timer.Stop()
 			s.socket.Close(true)
 		}
 	})

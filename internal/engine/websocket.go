@@ -95,8 +95,7 @@ func (s *Session) read(ws *webSocket) {
 	for {
 		op, data, err := ws.frames.Next()
 		if err == nil {
-			s.pace(len(data))
-			err = s.receiveFrame(op, data)
+			err = s.take(len(data), func() error { return s.receiveFrame(op, data) })
 		}
 		if errors.Is(err, wire.ErrTooLarge) {
 			s.refuseSize(ws, s.judge(err))
@@ -191,6 +190,12 @@ func (s *Session) setProbed(probed bool) {
 	s.out.mu.Lock()
 	defer s.out.mu.Unlock()
 	s.out.probed = probed
+}
+
+func (s *Session) probed() bool {
+	s.out.mu.Lock()
+	defer s.out.mu.Unlock()
+	return s.out.probed
 }
 
 func (ws *webSocket) expect(text string) bool {

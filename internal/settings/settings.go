@@ -39,7 +39,7 @@ type Serve struct {
 
 	Listen         string   `group:"Web" default:"localhost:3000" placeholder:"HOST:PORT" help:"The address that players connect to."`
 	Path           string   `group:"Web" default:"/socket.io" placeholder:"PATH" help:"Where Socket.IO is served."`
-	Origins        []string `group:"Web" placeholder:"ORIGIN" help:"Pages on other origins that may connect, or * for any."`
+	Origins        []string `group:"Web" placeholder:"ORIGIN" help:"Pages on other origins that may connect, by name or as https://*.game.example, or * for any."`
 	TrustedProxies []string `group:"Web" placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed."`
 	TLSCert        string   `group:"Web" name:"tls-cert" placeholder:"FILE" help:"A PEM certificate, for serving TLS."`
 	TLSKey         string   `group:"Web" name:"tls-key" placeholder:"FILE" help:"The certificate's PEM key."`

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"encoding"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -103,9 +104,15 @@ func CheckPlaceholders(text []byte, attachments int) (err error) {
 // Params decodes args as the parameters from, up to but not including to, of a
 // function of type fn, and appends them to in. A missing argument is a zero
 // value. Surplus ones are dropped, unless the last parameter is variadic.
+// A parameter for which [IsAck] holds takes no argument, and is left nil.
 func Params(in []reflect.Value, fn reflect.Type, from, to int, args wire.List, attachments [][]byte) ([]reflect.Value, error) {
 	attachments = slices.Clone(attachments) // the event may have other handlers
-	for i := from; i < to; {
+	for i, n := from, 0; i < to; {
+		if IsAck(fn.In(i)) {
+			in, i = append(in, reflect.Zero(fn.In(i))), i+1
+			continue
+		}
+		n++
 		t, arg := fn.In(i), args.Next()
 		if !fn.IsVariadic() || i < fn.NumIn()-1 {
 			i++
@@ -115,10 +122,46 @@ func Params(in []reflect.Value, fn reflect.Type, from, to int, args wire.List, a
 		v := reflect.New(t)
 		if arg != nil {
 			if err := decode(arg, attachments, v.Interface()); err != nil {
-				return nil, fmt.Errorf("argument %d: %w", len(in)-from+1, err)
+				return nil, fmt.Errorf("argument %d: %w", n, err)
 			}
 		}
 		in = append(in, v.Elem())
 	}
 	return in, nil
+}
+
+// IsAck reports whether t is a func(...any), by any name.
+func IsAck(t reflect.Type) bool {
+	return t.Kind() == reflect.Func && t.ConvertibleTo(reflect.TypeFor[func(...any)]())
+}
+
+// CheckParams finds a parameter of fn, from the one at from on, that [Params] can never fill.
+func CheckParams(fn reflect.Type, from int) error {
+	for i := from; i < fn.NumIn(); i++ {
+		if t := fn.In(i); !IsAck(t) && !decodes(t) {
+			return fmt.Errorf("no argument can fill parameter %d, a %s", i+1, t)
+		}
+	}
+	return nil
+}
+
+func decodes(t reflect.Type) bool {
+	for range maxDepth { // a type may hold itself
+		if p := reflect.PointerTo(t); p.Implements(reflect.TypeFor[json.Unmarshaler]()) || p.Implements(reflect.TypeFor[encoding.TextUnmarshaler]()) {
+			return true
+		}
+		switch t.Kind() {
+		case reflect.Func, reflect.Chan, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
+			return false
+		case reflect.Interface:
+			return t.NumMethod() == 0
+		case reflect.Struct:
+			return len(collect(t, nil, nil)) > 0 || lossOf(t) == nil
+		case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+			t = t.Elem()
+		default:
+			return true
+		}
+	}
+	return true
 }

@@ -29,6 +29,8 @@ const (
 type Message struct {
 	JSON        []byte
 	Attachments [][]byte
+	// Loss is set if a value came out as {} though it holds something: an error, or a struct with no exported field.
+	Loss error
 
 	depth int
 	err   error

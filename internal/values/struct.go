@@ -2,6 +2,7 @@ package values
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,6 +22,9 @@ type field struct {
 
 func structEncoder(t reflect.Type) encoder {
 	fields := visible(collect(t, nil, nil))
+	if loss := lossOf(t); len(fields) == 0 && loss != nil {
+		return func(m *Message, _ reflect.Value) { m.JSON, m.Loss = append(m.JSON, "{}"...), loss }
+	}
 	return func(m *Message, v reflect.Value) {
 		m.JSON = append(m.JSON, '{')
 		for i := range fields {
@@ -35,6 +39,19 @@ func structEncoder(t reflect.Type) encoder {
 		}
 		m.closeWith('}')
 	}
+}
+
+// lossOf says what is lost if a struct is sent as {}. Nothing is, if it is empty or its tags say so.
+func lossOf(t reflect.Type) error {
+	if reflect.PointerTo(t).Implements(reflect.TypeFor[error]()) {
+		return fmt.Errorf("an error (%s) is sent as {}: send its Error() instead", t)
+	}
+	for f := range t.Fields() {
+		if f.Tag.Get("json") != "-" && f.Type.Size() > 0 {
+			return fmt.Errorf("%s has no exported field, and is sent as {}", t)
+		}
+	}
+	return nil
 }
 
 // collect lists t's fields, with those of embedded structs in their place.

@@ -1,0 +1,65 @@
+package server
+
+import (
+	"encoding/json"
+	"errors"
+
+	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/values"
+	"github.com/tilewire/tilewire/internal/wire"
+)
+
+// A ConnectError is an error that a namespace's middleware may return, or wrap, to tell the client more.
+// A 3.x or 4.x client gets the two fields in connect_error. An older one gets Data in place of Message, as from Node.
+type ConnectError struct {
+	Message string
+	Data    any // as an event's argument, but that a []byte is a base64 string
+}
+
+func (e *ConnectError) Error() string { return e.Message }
+
+var (
+	errNoNamespace = errors.New("Invalid namespace") //nolint:staticcheck // the words of the Node server
+	errNamespaces  = errors.New("too many namespaces")
+)
+
+// refuse tells the client that it may not join a namespace.
+func (c *conn) refuse(namespace string, err error) {
+	var data json.RawMessage
+	if detailed, ok := errors.AsType[*ConnectError](err); ok && detailed.Data != nil {
+		data = c.server.encodeData(detailed.Data)
+	}
+	var refusal any
+	switch old := c.session.Version() == 3; {
+	case old && data != nil:
+		refusal = data
+	case old:
+		refusal = err.Error()
+	case errors.Is(err, errNoNamespace):
+		refusal = map[string]any{"message": err.Error()}
+	default:
+		refusal = map[string]any{"message": err.Error(), "data": data}
+	}
+	text, _ := json.Marshal(refusal) // cannot fail
+	c.session.Send(wire.Head(wire.ConnectError, namespace, wire.NoID, 0), text, nil)
+}
+
+// encodeData logs and returns nil if a connect error's data cannot be sent.
+func (srv *Server) encodeData(data any) json.RawMessage {
+	defer srv.rescue() // a MarshalJSON is game code
+	m, err := values.Encode(nil, []any{data})
+	if err != nil {
+		srv.edge.Log.Error("the data of a connect error was not sent", zap.Error(err))
+		return nil
+	}
+	defer m.Release()
+	if m.Loss != nil {
+		srv.warnOfEvent([]byte(`["connect_error"]`), m.Loss)
+	}
+	text := m.JSON[1 : len(m.JSON)-1]
+	if len(m.Attachments) > 0 && values.CheckPlaceholders(text, len(m.Attachments)) == nil {
+		return values.Inline(text, m.Attachments)
+	}
+	return append(json.RawMessage(nil), text...)
+}
