@@ -131,19 +131,19 @@ func (s *Session) readPost(w http.ResponseWriter, r *http.Request) error {
 	if !alone {
 		return errOverlap
 	}
-	s.reading.Lock() // it may be held for the rest of the post before
+	s.reading <- struct{}{} // it may be held for the rest of the post before
 	payload, err := s.readBody(w, r)
 	binary := strings.HasPrefix(r.Header.Get("Content-Type"), "application/octet-stream")
 	if err == nil {
 		payload, err = s.receivePayload(payload, binary, s.probed)
 	}
 	if err != nil || len(payload) == 0 {
-		s.reading.Unlock()
+		<-s.reading
 		return err
 	}
 	// A client that upgrades hears no heartbeat until its post is answered, so the rest is read after that.
 	go func() {
-		defer s.reading.Unlock()
+		defer func() { <-s.reading }()
 		if _, err := s.receivePayload(payload, binary, func() bool { return false }); err != nil {
 			s.Abort(s.judge(err))
 		}

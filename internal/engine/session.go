@@ -66,8 +66,8 @@ type Session struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	events  *rate.Limiter
-	reading sync.Mutex  // held by the post or the WebSocket that delivers messages
-	posting atomic.Bool // a post awaits its answer
+	reading chan struct{} // a lock, held by the post or the WebSocket that delivers messages
+	posting atomic.Bool   // a post awaits its answer
 	reason  atomic.Pointer[string]
 	pinged  atomic.Bool // a ping awaits its pong
 	muted   atomic.Bool // the next pong answers a ping that we made up
@@ -97,6 +97,7 @@ func newSession(e *Engine, id string, r *http.Request, dialect wire.Dialect) *Se
 		id:       id,
 		dialect:  dialect,
 		terms:    e.terms,
+		reading:  make(chan struct{}, 1),
 		events:   rate.NewLimiter(rate.Limit(e.cfg.EventsPerSecond), e.cfg.EventsPerSecond),
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())

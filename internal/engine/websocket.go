@@ -90,8 +90,8 @@ func (ws *webSocket) sayGoodbye() {
 
 // read delivers the client's messages until the connection ends.
 func (s *Session) read(ws *webSocket) {
-	s.reading.Lock()
-	defer s.reading.Unlock()
+	s.reading <- struct{}{}
+	defer func() { <-s.reading }()
 	for {
 		op, data, err := ws.frames.Next()
 		if err == nil {
