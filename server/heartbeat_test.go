@@ -59,7 +59,7 @@ func TestAStuckReaderDoesNotKeepItsClientForEver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := startPiped(t, server.Options{})
 		s.OnConnection(func(socket *server.Socket) {
-			socket.OnRaw("n", func([]byte, func([]byte)) { <-rawsocket.Of(socket).Done() })
+			socket.OnRaw("n", func([]byte, func([]byte)) { <-t.Context().Done() })
 		})
 		s.join().send(`42["n"]`)
 		time.Sleep(5 * time.Minute)
