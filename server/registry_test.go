@@ -111,6 +111,7 @@ func TestDeletingANamespace(t *testing.T) {
 		steps, p, late := s.tables(), s.join(), s.join()
 		s.Of("/named")
 		equal(t, p.enter("/t1")+p.enter("/named"), "inin")
+		synctest.Wait() // for the connection handlers
 
 		release := make(chan bool)
 		s.Of("/named").Authenticate(func(context.Context, *server.Socket) error { <-release; return nil })
