@@ -155,6 +155,10 @@ func (s *Socket) receiveAck(p wire.Packet, attachments [][]byte) {
 	if !ok {
 		return // late, or never asked for
 	}
+	if raw, ok := callback.Interface().(rawCallback); ok {
+		raw(nil, p.Data, attachments)
+		return
+	}
 	args := wire.List(bytes.Clone(p.Data))
 	s.deliver(task{size: sizeOf(p, attachments), fn: func() {
 		t := callback.Type()

@@ -80,9 +80,13 @@ func (a Audience) Emit(event any, args ...any) {
 // relayed sends what another node has broadcast.
 func (srv *Server) relayed(b relay.Broadcast) {
 	if n := srv.namespace(b.Namespace); n != nil {
-		a := Audience{namespace: n, rooms: b.Rooms, except: b.Except, narrowed: len(b.Rooms) > 0, volatile: b.Volatile}
-		a.send(b.JSON, b.Attachments)
+		n.selected(b).send(b.JSON, b.Attachments)
 	}
+}
+
+// selected returns this node's part of the audience that another node has named.
+func (n *Namespace) selected(b relay.Broadcast) Audience {
+	return Audience{namespace: n, rooms: b.Rooms, except: b.Except, narrowed: len(b.Rooms) > 0, volatile: b.Volatile}
 }
 
 var socketLists = sync.Pool{New: func() any { return new([]*Socket) }}

@@ -144,7 +144,7 @@ func (c *conn) connect(p wire.Packet) error {
 	}
 	if c.socket([]byte(name)) != nil {
 		if c.session.Version() == 4 { // older clients may repeat themselves
-			return wire.ErrMalformed
+			return errJoinedTwice
 		}
 	} else if n, err := c.enter(name); err != nil {
 		c.refuse(name, err)

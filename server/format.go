@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"fmt"
 	"sync"
 
 	"go.uber.org/zap"
@@ -20,6 +21,8 @@ const (
 	packedFormat // of socket.io-msgpack-parser
 )
 
+var errJoinedTwice = fmt.Errorf("%w: a second connect", wire.ErrMalformed)
+
 func (c *conn) Message(data []byte, binary bool) (err error) {
 	if c.format == unknownFormat {
 		c.format = textFormat
@@ -34,7 +37,7 @@ func (c *conn) Message(data []byte, binary bool) (err error) {
 		err = c.readPacked(data, binary)
 	}
 	if err != nil && errors.Is(err, wire.ErrMalformed) {
-		c.server.edge.Log.Warn("closed a connection whose message cannot be read: "+c.diagnose(data, binary),
+		c.server.edge.Log.Warn("closed a connection whose message cannot be read: "+c.diagnose(err, data, binary),
 			zap.Error(err), zap.String("address", c.session.Address))
 	}
 	return err
@@ -71,9 +74,11 @@ func (c *conn) readPacked(data []byte, binary bool) error {
 }
 
 // diagnose gives the likely cause of a malformed message, and the cure.
-func (c *conn) diagnose(data []byte, binary bool) string {
+func (c *conn) diagnose(err error, data []byte, binary bool) string {
 	foreign := binary && c.partial == nil || !binary && len(data) > 0 && data[0] == '{'
 	switch {
+	case errors.Is(err, errJoinedTwice):
+		return "it asks for a namespace that the client is in; do not call connect() on a socket that connects by itself"
 	case c.format == packedFormat && !binary:
 		return "it is text, but the client began with MessagePack; a connection must keep to one parser"
 	case c.format == packedFormat:

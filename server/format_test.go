@@ -66,6 +66,7 @@ func TestAConnectionKeepsToItsFormat(t *testing.T) {
 		"began with MessagePack": func() { connected(s.joinPacked()).send(`42["echo"]`) },
 		"has changed parsers":    func() { connected(s.join()).sendBinary(packedEvent("\x91\x01")) },
 		"no packet of":           func() { connected(s.joinPacked()).sendBinary(packedEvent("\x93\x01\xc4\x00" + forged)) },
+		"that the client is in":  func() { connected(s.joinPacked()).sendBinary(packedConnect) },
 		"no valid Socket.IO":     func() { connected(s.join()).send(`42["echo"`) },
 	} {
 		s.logs.TakeAll()

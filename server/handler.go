@@ -53,10 +53,7 @@ func (s *Socket) typed(event string, fn any) handler {
 	if event == "disconnect" {
 		panic(`server: use OnDisconnect in place of On("disconnect")`)
 	}
-	h := handler{event: event, fn: reflect.ValueOf(fn)}
-	if h.fn.Kind() != reflect.Func || h.fn.Type().NumOut() > 0 {
-		panic(fmt.Sprintf("server: the handler of %q is a %T, not a function without results", event, fn))
-	}
+	h := handler{event: event, fn: handlerFunc(event, fn)}
 	t := h.fn.Type()
 	if h.catches = event == "error" && t.NumIn() == 1 && t.In(0) == errorType; !h.catches {
 		if err := values.CheckParams(t, 0); err != nil {
@@ -64,6 +61,14 @@ func (s *Socket) typed(event string, fn any) handler {
 		}
 	}
 	return h
+}
+
+func handlerFunc(event string, handler any) reflect.Value {
+	fn := reflect.ValueOf(handler)
+	if fn.Kind() != reflect.Func || fn.Type().NumOut() > 0 {
+		panic(fmt.Sprintf("server: the handler of %q is a %T, not a function without results", event, handler))
+	}
+	return fn
 }
 
 // OnRaw adds a handler that runs on the socket's reader and not on the loop,

@@ -24,18 +24,23 @@ type Namespace struct {
 	arrivals       uint64
 	onDelete       []func()
 	deleted        bool
+	remote         remoteHandlers
 }
 
 var errPanicked = errors.New("internal error")
 
 func newNamespace(srv *Server, name string) *Namespace {
-	return &Namespace{
+	n := &Namespace{
 		server:    srv,
 		name:      name,
 		eventHead: wire.Head(wire.Event, name, wire.NoID, 0),
 		sockets:   map[string]*Socket{},
 		rooms:     map[string]map[*Socket]struct{}{},
 	}
+	if srv.relay != nil {
+		srv.relay.Serve(name, n.serveRequest)
+	}
+	return n
 }
 
 // Name returns the namespace's name, with its slash.

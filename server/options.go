@@ -62,7 +62,8 @@ type Options struct {
 	PingInterval, PingTimeout time.Duration
 
 	// Redis is a URL such as "redis://localhost:6379". With it, broadcasts reach
-	// the sockets of every node, in the format of @socket.io/redis-adapter.
+	// the sockets of every node, in the format of @socket.io/redis-adapter,
+	// and calls such as fetchSockets and disconnectSockets in Node reach this node's.
 	// It also takes rediss://, unix://, redis+sentinel://HOST,HOST/MASTER and
 	// redis+cluster://HOST,HOST.
 	Redis string

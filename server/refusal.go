@@ -28,7 +28,7 @@ var (
 func (c *conn) refuse(namespace string, err error) {
 	var data json.RawMessage
 	if detailed, ok := errors.AsType[*ConnectError](err); ok && detailed.Data != nil {
-		data = c.server.encodeData(detailed.Data)
+		data = c.server.encodeData("connect_error", detailed.Data)
 	}
 	var refusal any
 	switch old := c.session.Version() == 3; {
@@ -45,17 +45,17 @@ func (c *conn) refuse(namespace string, err error) {
 	c.session.Send(wire.Head(wire.ConnectError, namespace, wire.NoID, 0), text, nil)
 }
 
-// encodeData logs and returns nil if a connect error's data cannot be sent.
-func (srv *Server) encodeData(data any) json.RawMessage {
+// encodeData returns a value as JSON with no attachments. It logs and returns nil if that cannot be done.
+func (srv *Server) encodeData(purpose string, data any) json.RawMessage {
 	defer srv.rescue() // a MarshalJSON is game code
 	m, err := values.Encode(nil, []any{data})
 	if err != nil {
-		srv.edge.Log.Error("the data of a connect error was not sent", zap.Error(err))
+		srv.edge.Log.Error("the data of "+purpose+" was not sent", zap.Error(err))
 		return nil
 	}
 	defer m.Release()
 	if m.Loss != nil {
-		srv.warnOfEvent([]byte(`["connect_error"]`), m.Loss)
+		srv.warnOfEvent([]byte(`["`+purpose+`"]`), m.Loss)
 	}
 	text := m.JSON[1 : len(m.JSON)-1]
 	if len(m.Attachments) > 0 && values.CheckPlaceholders(text, len(m.Attachments)) == nil {

@@ -107,6 +107,9 @@ func (n *Namespace) OnDelete(handler func()) {
 // remove needs the lock, and runOnDelete must follow.
 func (r *registry) remove(n *Namespace) {
 	delete(r.byName, n.name)
+	if relay := n.server.relay; relay != nil {
+		relay.Forget(n.name)
+	}
 	if r.occupy(n); n.listing.onDemand { // for good, so that it is never vacant again
 		r.onDemand--
 	}

@@ -78,10 +78,10 @@ func New(options Options) *Server {
 	})
 	srv.handler = stall.Guard{Admit: srv.engine.AdmitSlow, Stalled: srv.edge.Stalled}.Handler(http.HandlerFunc(srv.route))
 	srv.Loop = srv.NewLoop()
-	srv.Namespace = srv.Of("/")
 	if options.Redis != "" {
 		srv.relay, _ = relay.New(options.Redis, options.RedisPrefix, srv.edge.Log, srv.relayed) // validated above
 	}
+	srv.Namespace = srv.Of("/")
 	return srv
 }
 

@@ -17,7 +17,7 @@ type Stats struct {
 	// Panics counts those caught in handlers, middleware and timers.
 	Panics uint64
 
-	// RedisDropped counts the broadcasts that did not reach Redis.
+	// RedisDropped counts the broadcasts, and the replies to Node programs, that did not reach Redis.
 	RedisDropped uint64
 }
 

@@ -27,7 +27,7 @@ type Message interface {
 // functions must not block, and Published is called from several goroutines.
 type Config struct {
 	URL string
-	// Log gets the Redis library's own lines, at debug level.
+	// Log gets the Redis library's own lines, at debug level, and a warning if Redis refuses a channel of Follow.
 	Log *zap.Logger
 
 	// Channel is the subscription. On a Cluster, it and all that is published use sharded Pub/Sub.
@@ -62,6 +62,7 @@ type Broker struct {
 
 	unsubscribe context.CancelFunc
 	subscriber  sync.WaitGroup
+	followed    *followed
 }
 
 // New connects in the background. It fails only if the URL does not pass [CheckURL].
@@ -74,7 +75,7 @@ func New(config Config) (*Broker, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	b := &Broker{
 		config: config, endpoint: endpoint, topology: newTopology(endpoint),
-		routes: map[string]*route{}, queues: map[*redis.Client]*queue{}, unsubscribe: cancel,
+		routes: map[string]*route{}, queues: map[*redis.Client]*queue{}, unsubscribe: cancel, followed: newFollowed(),
 	}
 	b.subscriber.Go(func() { b.keepSubscribed(ctx) })
 	return b, nil

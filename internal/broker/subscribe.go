@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+	"go.uber.org/zap"
 )
 
 const (
@@ -33,12 +34,13 @@ func (b *Broker) keepSubscribed(ctx context.Context) {
 
 // subscribe serves one connection, and returns why it ended.
 func (b *Broker) subscribe(ctx context.Context) error {
+	b.followed.restart()
 	server, err := b.topology.server(ctx, b.config.Channel)
 	if err != nil {
 		return err
 	}
-	var reader sync.WaitGroup
-	defer reader.Wait()
+	var workers sync.WaitGroup
+	defer workers.Wait()
 	subscription := server.Subscribe(ctx)
 	defer subscription.Close()
 	switch {
@@ -55,27 +57,37 @@ func (b *Broker) subscribe(ctx context.Context) error {
 
 	ctx, end := context.WithCancelCause(ctx)
 	var heard atomic.Bool
-	reader.Go(func() { end(b.read(ctx, subscription, &heard)) })
+	workers.Go(func() { end(b.read(ctx, subscription, &heard)) })
+	workers.Go(func() { end(b.followed.keepTold(ctx, subscription)) })
 	end(b.watch(ctx, server, subscription, &heard))
 	return context.Cause(ctx)
 }
 
 // read sets no deadline, since one that passed inside a message would leave the rest to be read as a new one.
 func (b *Broker) read(ctx context.Context, subscription *redis.PubSub, heard *atomic.Bool) error {
-	for {
+	for started := false; ; {
 		received, err := subscription.Receive(ctx)
-		if err != nil {
+		if started && b.config.Wildcard && redis.HasErrorPrefix(err, "NOPERM") {
+			b.config.Log.Warn("Redis refused a channel, whose messages are not heard: allow it in the user's ACL", zap.Error(err))
+		} else if err != nil {
 			return err
 		}
 		heard.Store(true)
 		switch received := received.(type) {
 		case *redis.Message:
-			b.config.Received([]byte(received.Payload))
+			if b.config.Wildcard && received.Pattern == "" {
+				b.followed.deliver(received.Channel, []byte(received.Payload))
+			} else {
+				b.config.Received([]byte(received.Payload))
+			}
 		case *redis.Subscription:
 			if received.Count == 0 { // a Cluster unsubscribes us when the slot migrates
 				return errMoved
 			}
-			b.config.Subscribed(nil)
+			if !started { // the later ones are of followed channels
+				started = true
+				b.config.Subscribed(nil)
+			}
 		}
 	}
 }

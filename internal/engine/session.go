@@ -55,9 +55,13 @@ type Handler interface {
 // A Session is one Engine.IO connection, over whichever transport. Its methods
 // may be called from any goroutine.
 type Session struct {
+	// Of its first request.
 	Header   http.Header
+	Host     string
 	RawQuery string
 	Address  string
+	Secure   bool // it came over TLS
+	Began    time.Time
 
 	engine  *Engine
 	id      string
@@ -91,6 +95,9 @@ type Session struct {
 func newSession(e *Engine, id string, r *http.Request, dialect wire.Dialect) *Session {
 	s := &Session{
 		Header:   r.Header,
+		Host:     r.Host,
+		Secure:   r.TLS != nil,
+		Began:    time.Now(),
 		RawQuery: r.URL.RawQuery,
 		Address:  e.cfg.Address(r),
 		engine:   e,

@@ -40,6 +40,10 @@ func main() {
 		n.Authenticate(authenticate)
 		n.OnConnection(func(s *server.Socket) { serve(n, s) })
 	}
+	io.OnFetchSockets(func(s *server.Socket) any { return s.Data })
+	io.OnServerSideEmit("double", func(n float64, ack server.Ack) { ack(2 * n) })
+	io.OnServerSideEmit("open", func(name string) { io.Of(name) })
+	io.OnServerSideEmit("delete", io.DeleteNamespace)
 	if err := io.ListenAndServe(*listen); err != nil {
 		log.Fatal(err)
 	}
@@ -63,6 +67,8 @@ func serve(n *server.Namespace, s *server.Socket) {
 		s.EmitWithAck(time.Minute, "question", question, func(err error, text string, data []byte) { ack(err == nil, text, data) })
 	})
 	s.On("join", func(room string, ack server.Ack) { s.Join(room); ack() })
+	s.On("keep", func(data json.RawMessage, ack server.Ack) { s.Data = data; ack() })
+	s.On("relay", func(arg json.RawMessage) { n.Emit("news", arg) })
 	s.On("shout", func(room string, args ...any) { s.To(room).Emit("news", args...) })
 	s.On("announce", func(args ...any) { n.Emit("news", args...) })
 	s.On("kick", func() { s.Emit("last", "adiós"); s.Disconnect() })

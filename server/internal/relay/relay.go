@@ -1,5 +1,5 @@
-// Package relay carries broadcasts between nodes through Redis, in the format
-// of @socket.io/redis-adapter.
+// Package relay carries broadcasts between nodes through Redis, and answers the
+// requests of Node programs, in the format of @socket.io/redis-adapter.
 package relay
 
 import (
@@ -15,7 +15,7 @@ import (
 
 const (
 	defaultPrefix   = "socket.io"
-	maxWaiting      = 4096     // broadcasts that wait for Redis
+	maxWaiting      = 4096     // broadcasts and replies that wait for Redis
 	maxWaitingBytes = 16 << 20 // their bytes
 )
 
@@ -58,7 +58,28 @@ func New(url, prefix string, log *zap.Logger, deliver func(Broadcast)) (r *Relay
 // Publish keeps b and never blocks: it drops b if too much is waiting.
 func (r *Relay) Publish(b Broadcast) { r.broker.Publish(outgoing{b, r}) }
 
-// Dropped counts the broadcasts that did not reach Redis.
+// Serve calls handle for each request to a namespace, in order with the broadcasts. It never blocks. Soon after,
+// Node counts this node among the namespace's servers, and waits for its reply to each request that wants one.
+func (r *Relay) Serve(namespace string, handle func(Request)) {
+	r.broker.Follow(r.requestChannel(namespace), func(message []byte) {
+		q, err := decodeRequest(message)
+		if err != nil {
+			r.log.Warn("ignored a request from Redis", zap.Error(err))
+			return
+		}
+		q.Namespace, q.relay = namespace, r
+		handle(q)
+	})
+}
+
+// Forget undoes Serve.
+func (r *Relay) Forget(namespace string) { r.broker.Unfollow(r.requestChannel(namespace)) }
+
+func (r *Relay) requestChannel(namespace string) string {
+	return r.prefix + "-request#" + namespace + "#"
+}
+
+// Dropped counts the broadcasts and replies that did not reach Redis.
 func (r *Relay) Dropped() uint64 { return r.dropped.Load() }
 
 // Close publishes what is waiting, for as long as ctx allows.
@@ -86,7 +107,7 @@ func (r *Relay) subscribed(err error) {
 func (r *Relay) published(_ broker.Message, _ bool, err error) {
 	if err != nil {
 		r.dropped.Add(1)
-		r.log.Warn("broadcasts did not reach Redis", zap.Error(err))
+		r.log.Warn("broadcasts or replies did not reach Redis", zap.Error(err))
 	}
 }
 
