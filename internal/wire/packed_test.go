@@ -210,3 +210,15 @@ func FuzzPack(f *testing.F) {
 		}
 	})
 }
+
+func TestParsePackedAllocatesOnlyForAttachments(t *testing.T) {
+	buffer, message := new([]byte), []byte(packedEvent("\x93\xd9\x40"+strings.Repeat("é", 32)+"\x81\xa1x\xcd\x01\x00\xca\x3f\x00\x00\x00"))
+	n := testing.AllocsPerRun(10, func() {
+		if _, _, err := ParsePacked(buffer, message, roomy); err != nil {
+			t.Fatal(err)
+		}
+	})
+	if n > 0 {
+		t.Errorf("%v allocations", n)
+	}
+}

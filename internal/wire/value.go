@@ -24,8 +24,12 @@ func AppendFloat(dst []byte, f float64, bits int) []byte {
 // AppendString appends text as a JSON string.
 func AppendString[Text string | []byte](dst []byte, text Text) []byte {
 	dst = append(dst, '"')
-	for _, r := range string(text) { // an invalid byte comes as U+FFFD
-		switch {
+	for i := 0; i < len(text); { // ranging would copy a []byte
+		r, size := rune(text[i]), 1
+		if r >= utf8.RuneSelf { // an invalid byte comes as U+FFFD
+			r, size = utf8.DecodeRuneInString(string(text[i:min(i+utf8.UTFMax, len(text))]))
+		}
+		switch i += size; {
 		case r == '"' || r == '\\':
 			dst = append(dst, '\\', byte(r))
 		case r < ' ' || r == '\u2028' || r == '\u2029':
