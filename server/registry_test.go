@@ -152,5 +152,5 @@ func TestAConnectErrorsData(t *testing.T) {
 		p.send("40")
 		p.expect(want)
 	}
-	equal(t, s.logged("data of a connect error"), true)
+	equal(t, s.logged("data of connect_error"), true)
 }
