@@ -2,6 +2,7 @@ package storage
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -61,12 +62,15 @@ func (s *Save) Check(room RoomID) error {
 	if len(s.Characters)+len(s.Left)+len(s.Taken)+len(s.Ground)+len(s.Marks) > 0 {
 		return room.refused(errors.New("a named room has no characters, ground items or marks"))
 	}
+	if !IsText(string(s.Checkpoint)) {
+		return room.refused(ErrNotText)
+	}
 	if n := s.Named; n != nil && (!IsText(n.Seated...) || !IsText(n.Unseated...) || n.Entry != nil && !AreLabels(n.Entry.Labels)) {
 		return room.refused(ErrNotText)
 	}
 	for _, letter := range s.Sent {
 		if err := letter.To.CheckNamed(); err != nil {
-			return room.refused(errors.New("its letter to " + err.Error()))
+			return room.refused(fmt.Errorf("its letter cannot be sent: %w", err))
 		}
 		if !IsText(string(letter.Body)) {
 			return room.refused(ErrNotText)

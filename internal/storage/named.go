@@ -10,6 +10,7 @@ import (
 //
 // Where one of these calls or Assign gives a named room an owner, it takes, of the nodes that offer its Name
 // and are not draining, a reachable one, then one with the newest Content, then this node, then any.
+// If there is none, it gives ErrNoNode. An Offer's Limit does not apply.
 // No call takes longer for the rooms that it does not return, unless they are public and of the same Name.
 type Named interface {
 	// Find is Assign for a room that exists, and gives ErrNoRoom for any other.
@@ -20,10 +21,13 @@ type Named interface {
 	// the least space left once reservations are counted, but some; of equals, the oldest. A room in
 	// which the player has a reservation comes first. If there is none, it makes m.New, as
 	// public, with m.Labels and m.Size. So callers at one moment fill one room before the next.
+	//
+	// A player's own reservation takes none of that player's space, and a room with no limit has the most. While no
+	// node can take a room, those without an owner are passed over. If m.New exists, as it may in a repeated call, it is taken as it is.
 	Match(ctx context.Context, m Match) (RoomID, Owner, error)
 	// List returns the public rooms of a name that have all the labels: the newest, up to limit, oldest first.
 	List(ctx context.Context, name string, labels map[string]string, limit int) ([]Entry, error)
-	// SeatsOf returns the rooms in which a player has a lasting seat, the latest seat first.
+	// SeatsOf returns the rooms in which a player has a lasting seat, the one that has last Seated it first.
 	SeatsOf(ctx context.Context, player string) ([]RoomID, error)
 }
 
@@ -32,7 +36,7 @@ type Match struct {
 	Player string
 	Labels map[string]string
 	Avoid  []string // keys
-	New    RoomID   // its Name is that of the rooms to choose from; no room has its Key
+	New    RoomID   // its Name is that of the rooms to choose from; its Key is new
 	Size   int      // of New; 0 for no limit
 }
 
@@ -61,7 +65,7 @@ type NamedSave struct {
 // Parting says when a room is next due. Until one does, a room is due at once. Open makes it so again.
 type Parting struct {
 	WakeIn time.Duration
-	// Delete removes the room and its seats. Letters to it stay.
+	// Delete removes the room, its seats and its reservations. Letters to it stay.
 	Delete bool
 }
 

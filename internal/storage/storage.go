@@ -121,14 +121,14 @@ type Rooms interface {
 	//
 	// Named rooms are too many for that. Of those whose Name a listed node offers, it lists as Occupied up to MaxDue
 	// that have no owner or this one, and either have a letter, or are due and not opened since they got that owner.
-	// One with a letter need not exist. If there are more, each has its chance.
+	// One with a letter need not exist. The Epoch of one that was never opened is 0. If there are more, each has its chance.
 	Directory(ctx context.Context) ([]Listing, error)
 	// Open starts a new epoch of a room that this node owns.
 	Open(ctx context.Context, room RoomID) (Opening, State, error)
 	// Enter makes the seats of some characters lasting, and returns those that have a seat in the room, by id.
 	Enter(ctx context.Context, opening Opening, characters []int64) ([]Character, error)
 	// Save stores s, unless a save with that serial, which counts from 1 in each epoch, is stored.
-	// It gives a *RowError if the database will never take one of the rows.
+	// It gives a *RowError if the database will never take one of the rows. As a Parting ends its opening, its repeat may give ErrNotOwner.
 	Save(ctx context.Context, opening Opening, serial int64, s *Save) error
 	// Letters returns the oldest of a room's letters, up to limit.
 	Letters(ctx context.Context, room RoomID, limit int) ([]Letter, error)

@@ -81,14 +81,19 @@ func (db *DB) publish(r *room, entry storage.Entry) {
 }
 
 func (s *store) Match(ctx context.Context, m storage.Match) (storage.RoomID, storage.Owner, error) {
-	if err := cmp.Or(m.Check(), ctx.Err()); err != nil {
+	if err := m.Check(); err != nil {
 		return storage.RoomID{}, storage.Owner{}, err
 	}
-	s.mu.Lock()
+	if err := s.begin(ctx); err != nil {
+		return storage.RoomID{}, storage.Owner{}, err
+	}
 	defer s.mu.Unlock()
 	id := m.New
-	if r := s.bestMatch(m); r != nil {
+	mayOpen := s.namedTaker(id.Name) != nil
+	if r := s.bestMatch(m, mayOpen); r != nil {
 		id = r.id
+	} else if !mayOpen {
+		return storage.RoomID{}, storage.Owner{}, storage.ErrNoNode
 	}
 	owner, err := s.assignNamed(id, storage.Entry{Public: true, Labels: m.Labels, Size: m.Size})
 	if err != nil {
@@ -98,9 +103,8 @@ func (s *store) Match(ctx context.Context, m storage.Match) (storage.RoomID, sto
 	return id, owner, nil
 }
 
-// bestMatch returns nil if no room suits.
-func (s *store) bestMatch(m storage.Match) (best *room) {
-	mayOpen := s.namedTaker(m.New.Name) != nil
+// bestMatch returns nil if no room suits. The room has an owner, unless mayOpen says that a node can take it.
+func (s *store) bestMatch(m storage.Match, mayOpen bool) (best *room) {
 	for r := range s.public[m.New.Name] {
 		maps.DeleteFunc(r.reservations, func(_ string, made time.Time) bool { return hasLapsed(made) })
 		if r.entry.Locked || !r.hasLabels(m.Labels) || slices.Contains(m.Avoid, r.id.Key) || r.spaceFor(m.Player) <= 0 || r.owner.Node == "" && !mayOpen {

@@ -17,6 +17,8 @@ import (
 func TestRandomCallsAgreeWithTheStoreInMemory(t *testing.T)    { agree(t, (*caller).call) }
 func TestRandomBookingsAgreeWithTheStoreInMemory(t *testing.T) { agree(t, (*caller).host) }
 
+func TestRandomNamedCallsAgreeWithTheStoreInMemory(t *testing.T) { agree(t, (*caller).named) }
+
 func agree(t *testing.T, call func(*caller) string) {
 	onBoth(t, func(d *database) {
 		const seed, calls = 1, 1000
@@ -30,9 +32,15 @@ func agree(t *testing.T, call func(*caller) string) {
 		}
 		raw := d.raw()
 		defer raw.Close()
-		actual := newCaller(d.Context(), seed, s.beside)
+		actual := newCaller(d.Context(), seed, func(id string) storage.Store {
+			if id == "c" {
+				return &Store{engine: s.engine, dialect: s.dialect, node: id} // which makes each call alone
+			}
+			return s.beside(id)
+		})
 		actual.beforeSeat = func() {
 			must(raw.Exec(`UPDATE characters SET seat_expires = ` + s.reservationEnd() + ` WHERE seat_expires IS NOT NULL`))
+			must(raw.Exec(`UPDATE reservations SET expires = ` + s.reservationEnd()))
 		}
 		for i := range calls {
 			if got := call(actual); got != want[i] {
@@ -69,9 +77,7 @@ func (c *caller) call() string {
 	s := c.node(c.pick("a", "b", "c"))
 	switch n := c.IntN(100); {
 	case n < 8:
-		p := storagetest.Profile("town", c.name())
-		p.Content, p.Protocol = c.pick("old", "new"), c.pick("x", "y")
-		return c.describe("Register", s.Register(c.ctx, p))
+		return c.register(s)
 	case n < 10:
 		return c.describe("Leave", s.Leave(c.ctx))
 	case n < 15:
@@ -99,6 +105,12 @@ func (c *caller) call() string {
 		return c.open(s, storage.RoomID{Name: c.name(), Instance: 1 + c.IntN(3)})
 	}
 	return c.useLease(&c.leases[len(c.leases)-1-c.IntN(min(len(c.leases), 4))])
+}
+
+func (c *caller) register(s storage.Store) string {
+	p := storagetest.Profile("town", c.name())
+	p.Content, p.Protocol = c.pick("old", "new"), c.pick("x", "y")
+	return c.describe("Register", s.Register(c.ctx, p))
 }
 
 // host makes the calls of a hosted game, among the others.
@@ -135,6 +147,9 @@ func (c *caller) open(s storage.Store, room storage.RoomID) string {
 	s = c.node(owner.Node)
 	opening, state, err := s.Open(c.ctx, room)
 	c.leases, state.Characters = append(c.leases, heldLease{Opening: opening, by: s}), c.renumber(state.Characters)
+	if room.IsNamed() {
+		opening.Epoch = 0
+	}
 	return c.describe("Open", err, owner, opening, state)
 }
 

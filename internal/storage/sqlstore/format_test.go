@@ -17,35 +17,44 @@ import (
 	"github.com/tilewire/tilewire/internal/storage/storagetest"
 )
 
-// The first version wrote these files when it was stopped in play. Never
-// write them anew: they stand for the data that people already have.
-const format1 = "testdata/format1"
+// Releases wrote these files. Never write them anew: they stand for the data that people already have.
+const (
+	format1 = "testdata/format1" // by a server that was stopped in play
+	format3 = "testdata/format3" // from format1, by a store that booked a ticket and did not leave
+)
 
 func (d *database) file() string { return filepath.Join(d.dir, "tilewire.db") }
 
-func (d *database) loadFormat1() {
+func (d *database) load(format string) {
 	if d.dir == "" {
-		d.exec(string(must(os.ReadFile(format1 + "/postgres.sql"))))
+		d.exec(string(must(os.ReadFile(format + "/postgres.sql"))))
 	} else {
-		d.OK(os.WriteFile(d.file(), must(os.ReadFile(format1+"/tilewire.db")), 0o600))
+		d.OK(os.WriteFile(d.file(), must(os.ReadFile(format+"/tilewire.db")), 0o600))
 	}
 }
 
 // upgradeToFormat2 does to format 1 what a node of format 2 did.
 func (d *database) upgradeToFormat2() {
-	script := string(must(migrations.ReadFile("migrations/00002_versions.sql")))
-	if d.dir != "" {
-		script, _, _ = strings.Cut(script, postgresOnly)
-	}
+	script := dialect{shared: d.dir == ""}.script(must(migrations.ReadFile("migrations/00002_versions.sql")))
 	d.exec(script + `INSERT INTO goose_db_version (version_id, is_applied) VALUES (2, TRUE)`)
 }
 
-func TestTheFirstFormatOpensWhole(t *testing.T)  { opensWhole(t, func(*database) {}) }
-func TestTheSecondFormatOpensWhole(t *testing.T) { opensWhole(t, (*database).upgradeToFormat2) }
+func TestTheFirstFormatOpensWhole(t *testing.T) { opensWhole(t, format1, func(*database) {}) }
+func TestTheSecondFormatOpensWhole(t *testing.T) {
+	opensWhole(t, format1, (*database).upgradeToFormat2)
+}
 
-func opensWhole(t *testing.T, upgrade func(*database)) {
+func TestTheThirdFormatOpensWhole(t *testing.T) {
+	opensWhole(t, format3, func(d *database) {
+		if d.dir == "" {
+			d.exec(`DELETE FROM nodes`) // as an eviction would
+		}
+	})
+}
+
+func opensWhole(t *testing.T, format string, upgrade func(*database)) {
 	on(t, func(d *database) {
-		d.loadFormat1()
+		d.load(format)
 		d.exec(`UPDATE characters SET logins = 41`)
 		upgrade(d)
 		text := func(query string) []byte { return []byte(d.value(query)) }
@@ -69,12 +78,17 @@ func opensWhole(t *testing.T, upgrade func(*database)) {
 		d.Equal(string(must(s.Resources(ctx, []byte(`{"items":null,"medals":{}}`)))),
 			`{"items":{"1":{"name":"Sword","slot":1},"2":{"name":"Potion","stack":10}},"medals":{"1":{"name":"First blood","kills":1}}}`)
 		d.Equal(d.book(s, storage.Booking{Ticket: "a", Name: "cave"}), storage.RoomID{Name: "cave", Instance: 1})
+
+		d.OK(s.Register(ctx, storagetest.Profile("table")))
+		for _, c := range everyCall(ctx, s) {
+			d.OK(c.call())
+		}
 	}, "sqlite", "postgres", "transaction pooler")
 }
 
 func TestANodeOfTheSecondFormatRunsOnThroughTheUpgrade(t *testing.T) {
 	onPostgres(t, func(d *database) {
-		d.loadFormat1()
+		d.load(format1)
 		d.upgradeToFormat2()
 		const register = `INSERT INTO nodes (id, address, fingerprint, protocol, solitary, reachable, expires, generation)
 			VALUES ('older', '', 'game', 'words', FALSE, TRUE, 1, 1);
@@ -91,9 +105,25 @@ func TestANodeOfTheSecondFormatRunsOnThroughTheUpgrade(t *testing.T) {
 	})
 }
 
+func TestANodeOfTheThirdFormatRunsOnThroughTheUpgrade(t *testing.T) {
+	onPostgres(t, func(d *database) {
+		d.load(format3)
+		older := d.value(`SELECT id FROM nodes`)
+		s, heir, ctx := d.startWithTables(), d.startWithTables(), d.Context()
+		d.Equal(must(s.Assign(ctx, storage.RoomID{Name: "cave", Instance: 1})).Node, older)
+		d.Equal(d.value(`SELECT node FROM tickets`), older)
+
+		rooms := d.value(`SELECT count(*) FROM rooms`)
+		d.Put(s, "a", storage.NamedSave{})
+		d.Equal(d.value(`SELECT count(*) FROM rooms`), rooms) // which is all that it reads
+		d.exec(`DELETE FROM nodes WHERE id = $1`, s.node)     // it can evict a node that has named rooms
+		d.Equal(d.Due(heir), []string{"a"})
+	})
+}
+
 func TestOnlyARunningNodeOfTheFirstReleaseStopsTheUpgrade(t *testing.T) {
 	onPostgres(t, func(d *database) {
-		d.loadFormat1()
+		d.load(format1)
 		const enter = `INSERT INTO nodes (id, address, fingerprint, draining, expires) VALUES ('released', '', 'game', FALSE, 9000000000000)`
 		d.exec(enter + `; UPDATE rooms SET node = 'released'`)
 		raw, stop := d.raw(), make(chan struct{})
@@ -124,7 +154,7 @@ func TestOnlyARunningNodeOfTheFirstReleaseStopsTheUpgrade(t *testing.T) {
 func TestNodesThatStartTogetherShareOneSchema(t *testing.T) {
 	on(t, func(d *database) {
 		if d.port == direct {
-			d.loadFormat1()
+			d.load(format1)
 		}
 		var all errgroup.Group
 		for range 3 {
@@ -169,9 +199,16 @@ func TestAFolderServesOneStoreAtATime(t *testing.T) {
 		first := must(d.open())
 		d.OK(first.Register(d.Context(), storagetest.Profile()))
 		d.Play(first, "ada", "town")
+		d.OK(first.Register(d.Context(), storagetest.Profile("table")))
+		deleted := d.Put(first, "deleted", *storagetest.Deletion().Named)
+		d.Put(first, "asleep", *storagetest.Part(time.Hour).Named)
+		d.Put(first, "awake", storage.NamedSave{})
 		d.refusesToOpen("another tilewire is using it")
 		d.OK(first.Close())
-		d.Equal(len(d.State(d.start(), town).Characters), 1) // though the first did not leave
+		second := d.startWithTables()
+		d.Equal(len(d.State(second, town).Characters), 1) // though the first did not leave
+		d.Equal(d.Due(second), []string{"awake"})
+		d.Equal(d.Put(second, "deleted", storage.NamedSave{}).Epoch > deleted.Epoch, true)
 	}, "sqlite")
 }
 

@@ -90,7 +90,7 @@ func (d *database) listed(s *Store) *Store {
 
 // beside returns another node on the same connections, as SQLite allows no second process.
 func (s *Store) beside(id string) storage.Store {
-	return &Store{engine: s.engine, dialect: s.dialect, node: id}
+	return newStore(s.engine, s.dialect, id)
 }
 
 // raw connects past the store, any pooler and the database's defaults. The caller closes it.

@@ -8,14 +8,39 @@ import (
 	"github.com/tilewire/tilewire/internal/storage"
 )
 
-// saveNamedByRow has a statement for each row, which is cheapest on SQLite.
-func (s *Store) saveNamedByRow(ctx context.Context, opening storage.Opening, serial int64, save *storage.Save) error {
-	room := opening.Room.String()
+// namedSave is one call of Save for a named room.
+type namedSave struct {
+	*storage.Save
+	opening storage.Opening
+	serial  int64
+}
+
+// size estimates the bytes that it takes on the line.
+func (n namedSave) size() int {
+	const perRow = 64
+	size := len(n.Checkpoint) + perRow*(1+len(n.Sent)+len(n.Read))
+	for _, letter := range n.Sent {
+		size += len(letter.Body)
+	}
+	if n.Named != nil {
+		size += perRow * (len(n.Named.Seated) + len(n.Named.Unseated))
+	}
+	return size
+}
+
+func (s *Store) saveNamed(ctx context.Context, save namedSave) error {
+	_, err := s.saves.do(ctx, save, func() (struct{}, error) { return struct{}{}, s.saveNamedByRow(ctx, save) })
+	return err
+}
+
+// saveNamedByRow has a statement for each row. That is cheapest on SQLite, and on PostgreSQL it settles a save that its group left out.
+func (s *Store) saveNamedByRow(ctx context.Context, save namedSave) error {
+	opening, room := save.opening, save.opening.Room.String()
 	return s.write(ctx, roomLane, func(t *tx) {
 		t.row = roomRow(opening.Room)
 		var holds bool
 		t.one(&holds, `UPDATE named_rooms SET serial = $4, checkpoint = COALESCE($5, checkpoint) WHERE `+isLatest+` AND serial < $4 RETURNING 1`,
-			s.fence(opening, serial, textOrNull(save.Checkpoint)))
+			s.fence(opening, save.serial, textOrNull(save.Checkpoint)))
 		if t.flush() && !holds {
 			// If it holds now, the save was committed, and the answer was lost.
 			if t.one(&holds, `SELECT 1 FROM named_rooms WHERE `+isLatest, s.fence(opening)); t.flush() && !holds {

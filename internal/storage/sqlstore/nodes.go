@@ -11,6 +11,7 @@ import (
 )
 
 // membership is the lock of all that adds or removes a node, gives one a room, or books a ticket. Renew does not take it.
+// Named rooms are given under a share of it, as their nodes are not chosen by load.
 const membership = "nodes"
 
 // leaseEnd is for operators to read. As a Stamp, it is never compared with a clock.
@@ -105,7 +106,9 @@ func (s *Store) remove(ctx context.Context, node, condition string, more ...any)
 	err = s.write(ctx, clusterLane, func(t *tx) {
 		t.row = nodeRow(node)
 		s.lock(t, membership)
-		t.exec(`SELECT 1 FROM rooms WHERE node = (SELECT id FROM nodes WHERE `+condition+`)`+s.forUpdate, args...)
+		for _, rooms := range []string{"rooms", "named_rooms"} {
+			t.exec(`SELECT count(*) FROM (SELECT 1 FROM `+rooms+` WHERE node = (SELECT id FROM nodes WHERE `+condition+`)`+s.forUpdate+`) AS held`, args...)
+		}
 		t.one(&removed, `DELETE FROM nodes WHERE `+condition+` RETURNING 1`, args)
 	})
 	return removed, err

@@ -28,9 +28,11 @@ const (
 
 var connections = [lanes]int32{joinLane: 4, roomLane: 4, leaseLane: 2, clusterLane: 2}
 
+const postgresNow = `(extract(epoch FROM clock_timestamp()) * 1000)::bigint`
+
 var postgresDialect = dialect{
 	shared:       true,
-	now:          `(extract(epoch FROM clock_timestamp()) * 1000)::bigint`,
+	now:          postgresNow,
 	elements:     `json_array_elements`,
 	lateral:      `LATERAL (%s) AS found (value)`,
 	hasLabels:    `labels::jsonb @> %s::jsonb`,
@@ -72,7 +74,7 @@ func OpenPostgres(ctx context.Context, url string, log *zap.Logger) (*Store, err
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{engine: engine, dialect: postgresDialect, node: node}
+	s := newStore(engine, postgresDialect, node)
 	format, err := s.storedFormat(ctx)
 	if err == nil {
 		err = s.migrate(ctx, format, log)

@@ -69,6 +69,11 @@ func TestACallTakesFewRoundTripsWhateverItHolds(t *testing.T) {
 		takes(1, "Register", s.Register(ctx, storagetest.Profile()))
 		takes(1, "Resources", errorOf(s.Resources(ctx, []byte(`{"items":{"1":{},"2":{}},"medals":{"1":{}}}`))))
 		takes(1, "Release", s.Release(ctx, opening))
+		d.OK(s.Register(ctx, storagetest.Profile("table")))
+		line.trips.Store(0)
+		for _, c := range everyCall(ctx, s) {
+			takes(1, c.name, c.call())
+		}
 		takes(2, "Evict", errorOf(s.Evict(ctx, "nobody", 1)))
 	})
 }
@@ -298,6 +303,8 @@ func TestTextSurvivesAnotherEncoding(t *testing.T) {
 	seat, opening := d.Play(s, "ada 🎮", "town")
 	d.OK(s.Save(d.Context(), opening, 1, fullSave(seat.Character)))
 	d.Equal(d.State(s, town), storagetest.FullState(seat.Character))
+	d.OK(s.Register(d.Context(), storagetest.Profile("table")))
+	d.KeepsText(s, "🎮 \u2028")
 }
 
 func TestAFaultOfTheServerIsNoFaultOfARow(t *testing.T) {

@@ -14,7 +14,7 @@ func (s *Store) Save(ctx context.Context, opening storage.Opening, serial int64,
 		return err
 	}
 	if opening.Room.IsNamed() {
-		return s.saveNamedByRow(ctx, opening, serial, save)
+		return s.saveNamed(ctx, namedSave{save, opening, serial})
 	}
 	if s.shared {
 		err := s.saveAtOnce(ctx, opening, serial, save)

@@ -26,6 +26,8 @@ var servers struct {
 
 const direct, sessionPooler, transactionPooler = 5432, 6432, 6433
 
+var flushes = flag.Bool("fsync", false, "make PostgreSQL flush each commit to the disk, for benchmarks")
+
 func socketOf(port int) string { return filepath.Join(servers.dir, fmt.Sprint(".s.PGSQL.", port)) }
 
 func urlOf(port int, name string) string {
@@ -50,7 +52,8 @@ var startServers = sync.OnceValue(func() (err error) {
 	if output, err := initdb.CombinedOutput(); err != nil {
 		return fmt.Errorf("initdb: %w\n%s", err, output)
 	}
-	if err := serve(direct, "postgres", "-D", "data", "-k", servers.dir, "-p", fmt.Sprint(direct), "-h", "", "-F", "-N", "300"); err != nil {
+	fsync := fmt.Sprint("fsync=", *flushes)
+	if err := serve(direct, "postgres", "-D", "data", "-k", servers.dir, "-p", fmt.Sprint(direct), "-h", "", "-c", fsync, "-N", "300"); err != nil {
 		return err
 	}
 	if err := os.WriteFile(filepath.Join(servers.dir, "users"), []byte(`"postgres" ""`+"\n"), 0o644); err != nil {

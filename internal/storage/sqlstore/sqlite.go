@@ -65,7 +65,7 @@ func OpenSQLite(ctx context.Context, dir string, log *zap.Logger) (_ *Store, err
 	if err != nil {
 		return nil, errors.Join(err, folder.Close())
 	}
-	s := &Store{engine: engine, dialect: sqliteDialect, node: storage.NewNodeID()}
+	s := newStore(engine, sqliteDialect, storage.NewNodeID())
 	format, err := s.storedFormat(ctx)
 	if err == nil && format == 0 && loss != "" {
 		log.Warn("starting a new world, as "+loss+"; if there was one here, stop and restore a backup", zap.String("file", path))

@@ -27,6 +27,21 @@ type Store struct {
 	engine
 	dialect
 	node string
+
+	// These are for named rooms. They are nil on SQLite, whose writer commits calls of every kind together.
+	assigns *grouper[storage.RoomID, storage.Owner]
+	opens   *grouper[storage.RoomID, opened]
+	saves   *grouper[namedSave, struct{}]
+}
+
+func newStore(e engine, d dialect, node string) *Store {
+	s := &Store{engine: e, dialect: d, node: node}
+	if d.shared {
+		s.assigns = &grouper[storage.RoomID, storage.Owner]{engine: e, lane: joinLane, compose: s.assignGroup}
+		s.opens = &grouper[storage.RoomID, opened]{engine: e, lane: roomLane, compose: s.openGroup}
+		s.saves = &grouper[namedSave, struct{}]{engine: e, lane: roomLane, compose: s.saveGroup, size: namedSave.size}
+	}
+	return s
 }
 
 var _ storage.Store = (*Store)(nil)

@@ -1,6 +1,11 @@
 package storagetest
 
-import "github.com/tilewire/tilewire/internal/storage"
+import (
+	"fmt"
+	"time"
+
+	"github.com/tilewire/tilewire/internal/storage"
+)
 
 type labels = map[string]string
 
@@ -48,4 +53,78 @@ func matchOrder(w *World) {
 	w.Equal(w.Match(s, m), "a's")
 	w.Equal(Must(s.List(w.Context(), "table", m.Labels, 1)), []storage.Entry{{Key: "a's", Public: true, Labels: m.Labels, Size: 2}})
 	w.Equal(w.Due(s), []string{"a's"})
+}
+
+func matchReservation(w *World) {
+	s := w.Start("table")
+	w.publish(s, storage.Entry{Key: "a", Public: true, Size: 1}, storage.Entry{Key: "spare", Public: true})
+	w.Equal(w.Match(s, Wish("ada")), "a")
+	w.Put(s, "a", storage.NamedSave{ClearSeats: true})
+	w.Equal(w.Match(s, Wish("bo")), "spare")
+	w.Put(s, "a", storage.NamedSave{Unseated: []string{"ada"}})
+	w.Equal(w.Match(s, Wish("cy")), "a")
+	w.Put(s, "a", storage.NamedSave{Seated: []string{"cy"}})
+	w.Equal(w.Match(s, Wish("di")), "a")
+	w.Pass(storage.ReservationPeriod + time.Second)
+	w.Equal(w.Match(s, Wish("bo")), "a")
+
+	w.Put(s, "a", *Deletion().Named)
+	w.publish(s, storage.Entry{Key: "a", Public: true, Size: 1})
+	w.Equal(w.Match(s, Wish("ed")), "a")
+}
+
+func matchWakes(w *World) {
+	s, ctx := w.Start("table"), w.Context()
+	w.Put(s, "asleep", storage.NamedSave{Entry: &storage.Entry{Public: true, Size: 1}, Parting: &storage.Parting{WakeIn: time.Hour}})
+	w.publish(s, storage.Entry{Key: "awake", Public: true, Size: 1})
+	w.OK(s.Drain(ctx, s.Node()))
+	w.Equal(w.Match(s, Wish("ada")), "awake")
+	_, _, err := s.Match(ctx, Wish("bo"))
+	w.Is(err, storage.ErrNoNode)
+	w.Is(ErrorOf(s.Find(ctx, Wish("bo").New)), storage.ErrNoRoom)
+
+	heir := w.Start("table")
+	room, owner, err := s.Match(ctx, Wish("cy"))
+	w.OK(err)
+	w.Equal([]any{room, owner.Node}, []any{Table("asleep"), heir.Node()})
+}
+
+func matchCrowd(w *World) { w.MatchCrowd([]storage.Store{w.Start("table"), w.Start("table")}, 30) }
+
+// MatchCrowd matches players at once, a multiple of three, and checks that they fill tables for three.
+func (w *World) MatchCrowd(nodes []storage.Store, players int) {
+	w.Helper()
+	rooms := make([]storage.RoomID, players)
+	w.AtOnce(players, func(i int) (err error) {
+		m := Wish(fmt.Sprint(i))
+		m.Size = 3
+		rooms[i], _, err = nodes[i%len(nodes)].Match(w.Context(), m)
+		return err
+	})
+	sent := map[storage.RoomID]int{}
+	for _, room := range rooms {
+		sent[room]++
+	}
+	for _, count := range sent {
+		w.Equal(count, 3)
+	}
+	w.Equal(len(Must(nodes[0].List(w.Context(), "table", nil, players))), players/3)
+}
+
+func listing(w *World) {
+	s := w.Start("table", "lobby")
+	z := storage.Entry{Key: "z", Public: true, Locked: true, Labels: labels{"mode": "duel", "map": ""}, Players: 2, Size: 2}
+	y := storage.Entry{Key: "y", Public: true, Labels: labels{"mode": "duel"}}
+	x := storage.Entry{Key: "x", Public: true, Players: 5}
+	w.publish(s, z, y, x, storage.Entry{Key: "hidden", Public: true}, storage.Entry{Key: "hidden"}, z)
+	w.Match(s, storage.Match{New: storage.RoomID{Name: "lobby", Key: "z"}})
+	list := func(wanted labels, limit int) []storage.Entry {
+		return Must(s.List(w.Context(), "table", wanted, limit))
+	}
+	w.Equal(list(nil, 9), []storage.Entry{z, y, x})
+	w.Equal(list(nil, 2), []storage.Entry{y, x})
+	w.Equal(list(nil, -1), []storage.Entry{})
+	w.Equal(list(y.Labels, 2), []storage.Entry{z, y})
+	w.Equal(list(labels{"map": ""}, 9), []storage.Entry{z})
+	w.Equal(list(labels{"mode": "duel", "map": "duel"}, 9), []storage.Entry{})
 }

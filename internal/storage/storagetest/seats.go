@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tilewire/tilewire/internal/storage"
 )
 
@@ -40,21 +38,12 @@ func latestLoginWins(w *World) {
 func (w *World) SeatAll(nodes []storage.Store, count int, each func(int) storage.Arrival) []storage.Seat {
 	w.Helper()
 	seats := make([]storage.Seat, count)
-	var all errgroup.Group
-	for i := range seats {
-		all.Go(func() (err error) {
-			for range 10 { // on a busy machine, a wait for a lock can time out
-				if seats[i], err = nodes[i%len(nodes)].Seat(w.Context(), each(i)); storage.IsFinal(err) {
-					break
-				}
-			}
-			if errors.Is(err, storage.ErrReplaced) {
-				return nil
-			}
-			return err
-		})
-	}
-	w.OK(all.Wait())
+	w.AtOnce(count, func(i int) (err error) {
+		if seats[i], err = nodes[i%len(nodes)].Seat(w.Context(), each(i)); errors.Is(err, storage.ErrReplaced) {
+			return nil
+		}
+		return err
+	})
 	return seats
 }
 

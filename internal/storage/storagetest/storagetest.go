@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tilewire/tilewire/internal/storage"
 )
@@ -62,9 +63,22 @@ var Tests = map[string]Test{
 	"a released room goes to another node whole":      releasedRoom,
 	"a call whose context has ended does nothing":     endedContext,
 
-	"a named room sleeps, wakes and is deleted": namedLife,
-	"a match fills the fullest room that suits": matchOrder,
-	"a letter is stored and removed once":       lettersOnce,
+	"a named room sleeps, wakes and is deleted":       namedLife,
+	"a named room goes to the best node":              namedOwner,
+	"a named room that was not put to sleep is due":   orphansAreDue,
+	"of too many due rooms, each has its chance":      tooManyDue,
+	"named rooms count towards no limit":              namedApart,
+	"a named save is fenced, and applies once":        namedOnce,
+	"a refused named save stores nothing":             refusedNamed,
+	"a player's text comes back as it is":             playersText,
+	"seats follow their rooms' saves":                 namedSeats,
+	"many named rooms at once each get their own":     namedCrowd,
+	"a letter is stored and removed once":             lettersOnce,
+	"a match fills the fullest room that suits":       matchOrder,
+	"a match's reservation ends or lapses":            matchReservation,
+	"a match wakes a room only if a node can take it": matchWakes,
+	"a crowd of matches fills one room at a time":     matchCrowd,
+	"a list has the newest public rooms":              listing,
 }
 
 // Run runs the test on a database of its own.
@@ -172,6 +186,23 @@ func FullState(character int64) storage.State {
 // SaveOf writes all of a state.
 func SaveOf(s storage.State) *storage.Save {
 	return &storage.Save{Checkpoint: s.Checkpoint, Characters: s.Characters, Ground: s.Ground, Marks: s.Marks}
+}
+
+// AtOnce makes calls side by side, and ends the test unless each succeeds.
+func (w *World) AtOnce(count int, call func(i int) error) {
+	w.Helper()
+	var all errgroup.Group
+	for i := range count {
+		all.Go(func() (err error) {
+			for range 10 { // on a busy machine, a wait for a lock can time out
+				if err = call(i); storage.IsFinal(err) {
+					break
+				}
+			}
+			return err
+		})
+	}
+	w.OK(all.Wait())
 }
 
 // OK ends the test at an error.

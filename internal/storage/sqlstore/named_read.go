@@ -90,14 +90,14 @@ func (s *Store) readDue(t *tx, list *[]storage.Listing) {
 	var name string
 	var epoch integer
 	t.each(`WITH offered AS (SELECT DISTINCT map FROM offers)
-		SELECT drawn.name, COALESCE(epoch, 0), COALESCE(id, ''), COALESCE(protocol, '') FROM (
+		SELECT name, COALESCE((SELECT epoch FROM named_rooms WHERE name = drawn.name), 0), COALESCE(id, ''), COALESCE(protocol, '') FROM (
 			SELECT name FROM (
 				`+ofEachType(`SELECT name FROM named_rooms WHERE type = offered.map AND node IS NULL AND `+isDue+` ORDER BY due`)+`
 				UNION `+ofEachType(`SELECT room AS name FROM letters WHERE type = offered.map GROUP BY room
 					HAVING COALESCE((SELECT node FROM named_rooms WHERE named_rooms.name = room), $1) = $1 ORDER BY room`)+`
 				UNION SELECT name FROM named_rooms WHERE node = $1 AND opened = FALSE AND `+isDue+` AND type || '' IN (SELECT map FROM offered)
 			) AS waiting ORDER BY random() LIMIT $3
-		) AS drawn LEFT JOIN named_rooms ON named_rooms.name = drawn.name LEFT JOIN nodes ON id = node`,
+		) AS drawn LEFT JOIN nodes ON id = $1 AND id = (SELECT node FROM named_rooms WHERE name = drawn.name)`,
 		with(s.node, window, storage.MaxDue), with(&name, &epoch, &l.Owner.Node, &l.Owner.Protocol), func() {
 			l.Room, l.Epoch = namedID(name), epoch.n
 			*list = append(*list, l)
