@@ -1,5 +1,5 @@
 // Package storage says what a node needs of its database: who the nodes are, who
-// owns each room, where each character or ticket is placed, and what rooms have saved.
+// owns each room, where each character, ticket or player is placed, and what rooms have saved.
 //
 // Package sqlstore keeps it in a database and memstore in memory, and storagetest
 // holds both to what is written here.

@@ -20,9 +20,6 @@ const (
 	loneBytes = 64 << 10
 )
 
-// joinByIndex keeps PostgreSQL from reading a whole table for a group, which it takes to be cheaper up to some ten thousand rows.
-const joinByIndex = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true)`
-
 // errLeftOut is the result of a call that its group has not settled. Making it alone does that, or tells why not.
 var errLeftOut = errors.New("left out of its group")
 
@@ -122,7 +119,7 @@ func (g *grouper[Call, Result]) send(ctx context.Context, run group[Result], cal
 	outcomes := slices.Repeat([]outcome[Result]{{err: errLeftOut}}, calls)
 	err := g.engine.write(ctx, g.lane, func(t *tx) {
 		t.row = row{name: "named_rooms"}
-		t.exec(joinByIndex)
+		g.engine.preferIndexes(t)
 		run(t, func(place int, result Result) { outcomes[place-1] = outcome[Result]{result: result} })
 	})
 	if err == nil {

@@ -18,7 +18,7 @@ func (s *Store) assignGroup(rooms []storage.RoomID) group[storage.Owner] {
 	}
 }
 
-// openGroup leaves out a room that is locked, and one whose state is large.
+// openGroup leaves out a room that is locked, and one whose state is large. It finds rows as heldRooms does.
 func (s *Store) openGroup(rooms []storage.RoomID) group[opened] {
 	names := column(rooms, storage.RoomID.String)
 	return func(t *tx, settle func(int, opened)) {
@@ -27,10 +27,10 @@ func (s *Store) openGroup(rooms []storage.RoomID) group[opened] {
 		args, epochs := with(names, s.node, loneBytes), map[int]int64{}
 		var place int
 		var o opened
-		t.each(`UPDATE named_rooms r `+s.startEpoch(t)+` FROM `+wanted+`, LATERAL (SELECT FROM named_rooms WHERE `+isOwnAndSmall+s.skipLocked+`) AS held
-			WHERE r.name = wanted.name RETURNING place, epoch`, args, with(&place, &o.epoch), func() { epochs[place] = o.epoch })
+		t.each(`UPDATE named_rooms r `+s.startEpoch(t)+` FROM `+wanted+`, LATERAL (SELECT ctid AS address FROM named_rooms WHERE `+isOwnAndSmall+s.skipLocked+`) AS held
+			WHERE r.ctid = address RETURNING place, epoch`, args, with(&place, &o.epoch), func() { epochs[place] = o.epoch })
 		s.snapshot(t)
-		t.exec(joinByIndex)
+		s.preferIndexes(t)
 		t.each(`SELECT place, epoch, checkpoint FROM `+wanted+`, LATERAL (SELECT epoch, checkpoint FROM named_rooms WHERE `+isOwnAndSmall+` LIMIT 1) AS room`,
 			args, with(&place, &o.epoch, &o.checkpoint), func() {
 				if epoch, started := epochs[place]; started && epoch == o.epoch {

@@ -8,17 +8,20 @@ import (
 
 // heldRooms has the saves that are new and pass their fence, and locks their rooms. It leaves out a room that is
 // locked already, so that the others do not wait for it, and no eviction can deadlock with the group.
+//
+// A group finds each row by its key, and then writes it by its address. Given a join by key, PostgreSQL
+// would go through a whole table for each save for as long as its statistics say that the table is empty.
 const heldRooms = `WITH new AS MATERIALIZED (
-	SELECT new.* FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::boolean[], $6::text[])
+	SELECT new.*, held.address FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::boolean[], $6::text[])
 		WITH ORDINALITY AS new (name, epoch, serial, has_checkpoint, checkpoint, n),
-	LATERAL (SELECT FROM named_rooms WHERE name = new.name AND ` + ownerOfRow + ` = $1 AND epoch = new.epoch AND serial < new.serial
+	LATERAL (SELECT ctid AS address FROM named_rooms WHERE name = new.name AND ` + ownerOfRow + ` = $1 AND epoch = new.epoch AND serial < new.serial
 		FOR NO KEY UPDATE SKIP LOCKED) AS held
 )`
 
 const setCheckpoint = `UPDATE named_rooms r SET serial = new.serial, checkpoint = CASE WHEN has_checkpoint THEN new.checkpoint ELSE r.checkpoint END`
 
 // onlyCheckpoints takes a fraction of the time that wholeGroup takes to plan.
-const onlyCheckpoints = heldRooms + setCheckpoint + ` FROM new WHERE r.name = new.name RETURNING n`
+const onlyCheckpoints = heldRooms + setCheckpoint + ` FROM new WHERE r.ctid = address RETURNING n`
 
 // wholeGroup finds a save's values, and its room's name, by its place n in the arrays.
 // As in wholeSave, "seated" counts what must be deleted before it runs.
@@ -31,28 +34,29 @@ const wholeGroup = heldRooms + `, updated AS (
 		labels = CASE WHEN $9[n] THEN ($12::text[])[n] ELSE labels END,
 		players = CASE WHEN $9[n] THEN ($13::bigint[])[n] ELSE players END,
 		size = CASE WHEN $9[n] THEN ($14::bigint[])[n] ELSE size END
-	FROM new WHERE r.name = new.name AND NOT ($7::boolean[])[n] RETURNING n, r.name
+	FROM new WHERE r.ctid = address AND NOT ($7::boolean[])[n] RETURNING n, r.name
 ), deleted AS (
-	DELETE FROM named_rooms r USING new WHERE r.name = new.name AND $7[n] RETURNING n, r.name
+	DELETE FROM named_rooms r USING new WHERE r.ctid = address AND $7[n] RETURNING n, r.name
 ), saved AS (
 	SELECT n FROM updated UNION ALL SELECT n FROM deleted
 ), moved AS (
 	SELECT $2[n] AS room, player, sits FROM unnest($16::bigint[], $17::text[], $18::boolean[]) AS moves (n, player, sits)
 	WHERE n = ANY (ARRAY(SELECT n FROM updated))
 ), arrived AS (
-	DELETE FROM reservations r USING moved WHERE r.room = moved.room AND r.player = moved.player
+	DELETE FROM reservations WHERE ctid = ANY (ARRAY(SELECT (SELECT ctid FROM reservations WHERE room = moved.room AND player = moved.player) FROM moved))
 ), turned_away AS (
 	DELETE FROM reservations WHERE room = ANY (ARRAY(SELECT name FROM deleted))
 ), cleared AS (
 	DELETE FROM named_seats WHERE room = ANY (ARRAY(SELECT name FROM updated WHERE ($15::boolean[])[n])) RETURNING 1
 ), unseated AS (
-	DELETE FROM named_seats s USING moved WHERE s.room = moved.room AND s.player = moved.player RETURNING 1
+	DELETE FROM named_seats WHERE ctid = ANY (ARRAY(SELECT (SELECT ctid FROM named_seats WHERE room = moved.room AND player = moved.player) FROM moved))
+	RETURNING 1
 ), seated AS (
 	INSERT INTO named_seats (room, player, taken) SELECT room, player, nextval('room_numbers') FROM moved
 	WHERE sits AND (SELECT count(*) FROM cleared) + (SELECT count(*) FROM unseated) >= 0
 ), taken AS (
-	DELETE FROM letters l USING unnest($19::bigint[], $20::text[], $21::bigint[]) AS read (n, type, id)
-	WHERE l.type = read.type AND l.room = $2[n] AND l.id = read.id AND n = ANY (ARRAY(SELECT n FROM saved))
+	DELETE FROM letters WHERE ctid = ANY (ARRAY(SELECT (SELECT ctid FROM letters WHERE type = read.type AND room = $2[n] AND id = read.id)
+		FROM unnest($19::bigint[], $20::text[], $21::bigint[]) AS read (n, type, id) WHERE n = ANY (ARRAY(SELECT n FROM saved))))
 ), sent AS (
 	INSERT INTO letters (type, room, body)
 	SELECT type, room, body FROM unnest($22::bigint[], $23::text[], $24::text[], $25::text[]) WITH ORDINALITY AS sent (n, type, room, body, place)

@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,14 +39,15 @@ func gather[Call, Result any](d *database, g *grouper[Call, Result], calls int, 
 	}
 }
 
-// saveTogether makes one group of a save for each opening, with its key as its state.
-func (d *database) saveTogether(s *Store, openings []storage.Opening) []chan error {
+// saveTogether makes one group of a save for each opening: the one given for its key, or else one with that key as its state.
+func (d *database) saveTogether(s *Store, openings []storage.Opening, saves map[string]*storage.Save) []chan error {
 	var results []chan error
 	gather(d, s.saves, len(openings), func() {
 		for _, opening := range openings {
 			result := make(chan error, 1)
 			results = append(results, result)
-			go func() { result <- s.Save(d.Context(), opening, 1, &storage.Save{Checkpoint: []byte(opening.Room.Key)}) }()
+			save := cmp.Or(saves[opening.Room.Key], &storage.Save{Checkpoint: []byte(opening.Room.Key)})
+			go func() { result <- s.Save(d.Context(), opening, 1, save) }()
 		}
 	})()
 	return results
@@ -65,7 +67,7 @@ func TestSavesThatWaitTogetherShareACommit(t *testing.T) {
 		openings := d.openTables(s, "a", "b", "c", "fenced", "held")
 		d.Open(s, openings[3].Room)
 		held := d.hold(`UPDATE named_rooms SET serial = 0 WHERE name = 'table/held'`)
-		results := d.saveTogether(s, openings)
+		results := d.saveTogether(s, openings, nil)
 		d.OK(errors.Join(<-results[0], <-results[1], <-results[2]))
 		d.Is(<-results[3], storage.ErrNotOwner)
 		d.Equal(d.value(`SELECT count(DISTINCT xmin::text) || ' for ' || count(*) FROM named_rooms WHERE name = 'table/' || checkpoint`), "1 for 3")
@@ -76,12 +78,41 @@ func TestSavesThatWaitTogetherShareACommit(t *testing.T) {
 	})
 }
 
+func TestEachSaveOfAGroupChangesOnlyItsOwnRoom(t *testing.T) {
+	onPostgres(t, func(d *database) {
+		s, ctx, keys := d.startWithTables(), d.Context(), []string{"plain", "deleted", "parted", "cleared", "fenced"}
+		letterTo := func(key string) []storage.Letter { return []storage.Letter{{To: storagetest.Table(key)}} }
+		for _, key := range keys {
+			opening := d.Put(s, key, storage.NamedSave{Entry: &storage.Entry{Players: 1}, Seated: []string{"ada"}})
+			d.OK(s.Save(ctx, opening, 2, &storage.Save{Checkpoint: []byte("old"), Sent: letterTo(key)}))
+		}
+		var everyLetter []int64
+		for _, key := range keys {
+			everyLetter = append(everyLetter, must(s.Letters(ctx, storagetest.Table(key), 1))[0].ID)
+		}
+		openings := d.openTables(s, keys...)
+		d.Open(s, openings[4].Room)
+		results := d.saveTogether(s, openings, map[string]*storage.Save{
+			"deleted": {Read: everyLetter, Sent: letterTo("plain"), Named: storagetest.Deletion().Named},
+			"parted":  {Named: &storage.NamedSave{Seated: []string{"bo"}, Parting: &storage.Parting{WakeIn: time.Hour}}},
+			"cleared": {Named: &storage.NamedSave{ClearSeats: true, Seated: []string{"cy"}, Entry: &storage.Entry{Players: 2}}},
+			"fenced":  {Read: everyLetter, Sent: letterTo("parted"), Named: &storage.NamedSave{Unseated: []string{"ada"}, Entry: &storage.Entry{}}},
+		})
+		d.OK(errors.Join(<-results[0], <-results[1], <-results[2], <-results[3]))
+		d.Is(<-results[4], storage.ErrNotOwner)
+		d.Equal(d.value(`SELECT string_agg(concat_ws(' ', name, checkpoint, players, CASE WHEN node IS NULL AND due > 0 THEN 'asleep' END,
+			(SELECT string_agg(player, '+' ORDER BY player) FROM named_seats WHERE room = name)), ', ' ORDER BY name) FROM named_rooms`),
+			"table/cleared old 2 cy, table/fenced old 1 ada, table/parted old 1 asleep ada+bo, table/plain plain 1 ada")
+		d.Equal(d.value(`SELECT string_agg(room, ' ' ORDER BY id) FROM letters`), "table/plain table/parted table/cleared table/fenced table/plain")
+	})
+}
+
 func TestARefusedSaveFailsNoOtherOfItsGroup(t *testing.T) {
 	onPostgres(t, func(d *database) {
 		s := d.startWithTables()
 		openings := d.openTables(s, "a", "refused", "b")
 		d.refuse(`UPDATE ON named_rooms`, `new.checkpoint = 'refused'`)
-		results := d.saveTogether(s, openings)
+		results := d.saveTogether(s, openings, nil)
 		d.OK(errors.Join(<-results[0], <-results[2]))
 		d.Blames(<-results[1], "named_rooms name=table/refused", 0)
 		d.Equal(d.value(`SELECT string_agg(checkpoint, '' ORDER BY name) FROM named_rooms`), "ab")

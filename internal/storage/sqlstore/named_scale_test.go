@@ -21,6 +21,11 @@ func (d *database) putToSleep(s *Store, count int) {
 	d.exec(`INSERT INTO named_seats (room, player, taken) SELECT name, name, born FROM named_rooms`)
 }
 
+// writeToAll sends a letter for each room, to a type that no node offers.
+func (d *database) writeToAll() {
+	d.exec(`INSERT INTO letters (type, room, body) SELECT 'gone', name, '' FROM named_rooms`)
+}
+
 type namedCall struct {
 	name string
 	call func() error
@@ -81,15 +86,21 @@ func (w watched) read(ctx context.Context, in lane, do func(*tx)) error {
 func TestPostgreSQLReadsNoRoomsThatACallIsNotAbout(t *testing.T) {
 	onPostgres(t, func(d *database) {
 		s := d.startWithTables()
+		// These are the statistics of tables that have just been emptied.
+		d.putToSleep(s, 200)
+		d.writeToAll()
+		d.exec(`DELETE FROM named_rooms; DELETE FROM letters`)
+		d.exec(`ANALYZE`)
 		d.putToSleep(s, 10_000)
-		const rowsRead = `SELECT sum(pg_stat_get_xact_tuples_returned(oid))::bigint FROM pg_class WHERE relname LIKE 'named%'`
+		d.writeToAll()
+		const rowsRead = `SELECT sum(pg_stat_get_xact_tuples_returned(oid))::bigint FROM pg_class WHERE relname ~ '^(named|letters)'`
 		var before, after int
 		s = watch(s, func(t *tx, do func(*tx)) {
 			t.scan(rowsRead, nil, &before)
 			do(t)
 			t.scan(rowsRead, nil, &after)
 		})
-		for _, statistics := range []string{"none", "fresh"} {
+		for _, statistics := range []string{"stale", "fresh"} {
 			for _, c := range everyCall(d.Context(), s) {
 				if d.OK(c.call()); after-before > 50 {
 					d.Errorf("with statistics %s, %s read %d rows", statistics, c.name, after-before)

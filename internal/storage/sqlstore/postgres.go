@@ -149,6 +149,10 @@ func (p *postgres) share(t *tx, name string) {
 
 func (p *postgres) nextNumber(*tx) string { return `nextval('room_numbers')` }
 
+func (p *postgres) preferIndexes(t *tx) {
+	t.exec(`SELECT set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true)`)
+}
+
 func (p *postgres) snapshot(t *tx) {
 	t.exec(`COMMIT`)
 	t.exec(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`)

@@ -160,6 +160,7 @@ func (e *sqlite) read(ctx context.Context, _ lane, do func(*tx)) error {
 
 func (e *sqlite) lock(*tx, string)                 {}
 func (e *sqlite) share(*tx, string)                {}
+func (e *sqlite) preferIndexes(*tx)                {}
 func (e *sqlite) snapshot(*tx)                     {}
 func (e *sqlite) endStalled(context.Context) error { return nil }
 func (e *sqlite) nextLogin(_ *tx, number *int64)   { *number = e.logins.Add(1) }

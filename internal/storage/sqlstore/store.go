@@ -58,6 +58,8 @@ type engine interface {
 	share(t *tx, name string)
 	// nextNumber returns an expression for t's next statements, which is higher than any that an earlier transaction got.
 	nextNumber(t *tx) string
+	// preferIndexes makes t's next statements look each row up, where PostgreSQL would guess that it is cheaper to read them all.
+	preferIndexes(t *tx)
 	// snapshot ends t's writing. What follows reads one state of the database, and delays nobody however long it takes.
 	snapshot(t *tx)
 	nextLogin(t *tx, number *int64)
