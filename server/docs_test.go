@@ -15,7 +15,7 @@ func TestThePortingGuideQuotesTheExamples(t *testing.T) {
 	examples, err := os.ReadFile("example_test.go")
 	must(t, err)
 	squeeze := func(code string) string { return strings.Join(strings.Fields(code), " ") }
-	cells := regexp.MustCompile("(?m)^\\| `[^|]*` \\| `((?:s|io|timer)\\b[^`]*)`").FindAllStringSubmatch(string(guide), -1)
+	cells := regexp.MustCompile("(?m)^\\| `[^|]*` \\| `((?:s|io|timer|remove)\\b[^`]*)`").FindAllStringSubmatch(string(guide), -1)
 	equal(t, len(cells) > 0, true)
 	for _, match := range cells {
 		if code, _, _ := strings.Cut(squeeze(match[1]), "…"); !strings.Contains(squeeze(string(examples)), code) {

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -48,8 +49,12 @@ func ExampleServer_ListenAndServe() {
 		ID string  `json:"id"`
 		X  float64 `json:"x"`
 	}
-	io := server.New(server.Options{Static: os.DirFS("public")})
+	routes := http.NewServeMux()
+	io := server.New(server.Options{Static: os.DirFS("public"), Handler: routes})
 	players := map[string]*player{}
+	routes.Handle("GET /players", io.Route(func(w http.ResponseWriter, _ *http.Request) {
+		json.NewEncoder(w).Encode(players)
+	}))
 	io.OnConnection(func(s *server.Socket) {
 		me := &player{ID: s.ID()}
 		players[s.ID()] = me
@@ -100,6 +105,39 @@ func ExampleNamespace_Authenticate() {
 	})
 }
 
+// A handler asks a database, and goes on with the game's state.
+func ExampleAwait() {
+	priceOf := func(context.Context, string) (int, error) { return 3, nil }
+	io := server.New(server.Options{})
+	io.OnConnection(func(s *server.Socket) {
+		gold := 10
+		s.On("buy", func(item string, ack server.Ack) {
+			server.Await(s, func(ctx context.Context) (int, error) {
+				return priceOf(ctx, item) // off the loop
+			}, func(price int, err error) {
+				if err != nil || price > gold {
+					ack(false)
+					return
+				}
+				gold -= price
+				ack(true)
+			})
+		})
+	})
+}
+
+// Each table is a namespace, which its first client makes.
+func ExampleServer_OfMatching() {
+	io := server.New(server.Options{})
+	io.OfMatching(regexp.MustCompile(`^/table-\d+$`).MatchString, func(table *server.Namespace) {
+		tick := io.Every(time.Second, func() { table.Emit("tick") })
+		table.OnDelete(tick.Stop)
+		table.OnConnection(func(s *server.Socket) {
+			s.On("close", func() { io.DeleteNamespace(table.Name()) })
+		})
+	})
+}
+
 // Each pair of players gets a loop, so matches run in parallel.
 func ExampleServer_NewLoop() {
 	io := server.New(server.Options{})
@@ -135,12 +173,23 @@ func ExampleSocket() {
 		s.On("3", func(args ...any) { log.Println(args...) })
 		s.OnAny(func(event string, args []json.RawMessage, ack server.Ack) { ack(event, len(args)) })
 		s.Off("move")
+		fn := func() { s.Emit("tick") }
+		s.Once("ready", fn)
+		remove := s.AddListener("move", fn)
+		remove()
+		s.Use(func(event string, args []json.RawMessage, ack server.Ack) error {
+			ack(event, len(args))
+			return errors.New("refused")
+		})
+		s.On("error", func(err error) { log.Println(err) })
+		s.On("disconnecting", func(reason server.Reason) { log.Println(reason, s.Rooms()) })
 		s.OnDisconnect(func(reason server.Reason) { log.Println(reason) })
 
 		s.Emit("hit", 7, "head")
 		s.Emit("file", data)
 		s.EmitVolatile("at", 1, 2)
 		s.EmitWithAck(time.Second, "ready?", func(err error, yes bool) { log.Println(err, yes) })
+		s.EmitWithAck(server.NoTimeout, "ready?", func(err error, yes bool) { log.Println(err, yes) })
 
 		s.Join("red")
 		io.Emit("news")
@@ -152,13 +201,13 @@ func ExampleSocket() {
 		s.To("red").Emit("news")
 		s.Leave("red")
 
-		fn := func() { s.Emit("tick") }
 		io.Post(fn)
 		io.After(time.Second, fn)
 		timer := io.Every(time.Second, fn)
 		timer.Stop()
 
 		s.Disconnect()
+		s.DisconnectNow()
 		s.Close()
 	})
 	ctx := context.Background()

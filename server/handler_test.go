@@ -76,7 +76,7 @@ func TestOnceAndRemovingOneHandler(t *testing.T) {
 func TestEventMiddleware(t *testing.T) {
 	s := start(t, server.Options{}).echo()
 	s.OnConnection(func(socket *server.Socket) {
-		socket.OnAny(func(event string, _ []json.RawMessage, _ server.Ack) { socket.Emit("any") })
+		socket.OnAny(func(string, []json.RawMessage, server.Ack) { socket.Emit("any") })
 		socket.Use(func(_ string, args []json.RawMessage, ack server.Ack) error {
 			switch fmt.Sprintf("%s", args) {
 			case `["refuse"]`:
@@ -155,7 +155,7 @@ func TestWhatWillNotArriveAsMeantIsLoggedOnce(t *testing.T) {
 	for range 2 {
 		socket.Emit("fine", struct{}{}, make([][]byte, 10), time.Time{})
 		socket.Emit("failed", map[string]any{"error": fmt.Errorf("why: %w", context.Canceled)})
-		s.Emit("state", []*hidden{{1}})
+		s.Emit("state", []*hidden{{x: 1}})
 		socket.Emit("files", make([][]byte, 15))
 		s.To(socket.ID()).Emit("disconnect")
 		socket.EmitWithAck(time.Minute, "connect", func(error) {})

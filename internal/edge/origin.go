@@ -13,7 +13,7 @@ var ipv4Pattern = regexp.MustCompile(`^\d+(\.(\d+|\*)){3}$`)
 // subdomains, part of one, a number of an IPv4 address, or the port.
 func ParseOrigin(origin string) (*regexp.Regexp, error) {
 	if origin == "*" {
-		return regexp.Compile("")
+		return regexp.MustCompile(""), nil
 	}
 	site, anyPort := strings.CutSuffix(origin, ":*")
 	u, err := url.Parse(site)

@@ -33,7 +33,7 @@ func TestOriginsByPattern(t *testing.T) {
 }
 
 func TestFaultyOriginsAreRefused(t *testing.T) {
-	for _, origin := range strings.Fields("*.game.test *://game.test https://* https://*.test https://*.test. https://game.* https://*game.test " +
+	for origin := range strings.FieldsSeq("*.game.test *://game.test https://* https://*.test https://*.test. https://game.* https://*game.test " +
 		"https://game.test/* https://game.test:1:* https://game.test:8* http://*.*.*.* https://*@game.test") {
 		if _, err := ParseOrigin(origin); err == nil {
 			t.Errorf("%s was accepted", origin)
