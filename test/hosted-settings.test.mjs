@@ -15,10 +15,11 @@ const text = async (url, init) => (await fetch(url, init)).text();
 
 describe("hosting", { concurrency: 3 }, () => {
   test("--path, --origins and the limits win over the game's own", async (t) => {
-    const flags = { path: "/ours", origins: "https://ours.example", "max-message-size": 2000, "max-nesting": 3 };
+    const flags = { path: "/ours", origins: "https://ours.example,https://*.kin.example", "max-message-size": 2000, "max-nesting": 3 };
     const server = await host(t, flags, options({ path: "/its", cors: { origin: "https://its.example" }, maxHttpBufferSize: 100 }));
     const from = (origin) => fetch(`${server.url}/ours/?EIO=4&transport=polling`, { headers: { origin } });
     assert.equal((await from("https://ours.example")).headers.get("access-control-allow-origin"), "https://ours.example");
+    assert.equal((await from("https://a.kin.example")).status, 200);
     assert.equal((await from("https://its.example")).status, 403);
     await assert.rejects(connect(t, server.url, { path: "/its" }));
 
