@@ -18,7 +18,6 @@ const (
 	joinAtOnce = 20
 
 	arenaPlayers, arenaSize = 1000, 50
-	ioPlayers, steerEvery   = 50, 100 * time.Millisecond
 )
 
 type joiner = func(ctx context.Context, n int) (bot.Bot, error)
@@ -143,13 +142,5 @@ func recording() workload {
 	}
 	return workload{"1,000 players in rooms of 50", playerColumns, []row{
 		{"not recorded", with()}, {"recorded", with("--record", filepath.Join(scratch, "recordings"))},
-	}, true}
-}
-
-func ioGame() workload {
-	fly := func(p *process) []float64 { return play(p, ioPlayers, steerEvery, pilots(p))[:4] }
-	return workload{"50 players of the .io game", playerColumns[:4], []row{
-		{"tilewire", func() []float64 { return fly(start(filepath.Join(scratch, "io-game"), "-listen")) }},
-		{"Node Socket.IO", func() []float64 { return fly(startPeer("io-game")) }},
 	}, true}
 }

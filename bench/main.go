@@ -45,6 +45,7 @@ type row struct {
 
 var workloads = map[string]func() workload{
 	"arenas": arenas, "big-map": bigMap, "scale": scale, "io-game": ioGame, "recording": recording,
+	"ported-io-game": portedIOGame, "ported-bomber": portedBomber,
 	"hosted": hostedArenas, "hosted-io-game": hostedIOGame, "hosted-delay": hostedDelay,
 	"crowd": crowd, "chase": chase, "huge-map": hugeMap, "idle": idle, "storm": storm, "flood": flood, "churn": churn,
 }
@@ -73,8 +74,7 @@ func main() {
 	}
 	scratch = must(os.MkdirTemp("", "tilewire-bench"))
 	defer os.RemoveAll(scratch)
-	command("npm", "install", "--no-audit", "--no-fund", "--silent")
-	command("go", "build", "-o", scratch, "./cmd/tilewire", "./examples/io-game")
+	command("go", "build", "-o", scratch, "./cmd/tilewire", "./examples/io-game", "./examples/bomber")
 	command("taskset", "--all-tasks", "--pid", "--cpu-list", botsCore, strconv.Itoa(os.Getpid()))
 
 	for _, name := range names {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -67,8 +68,13 @@ func (p *process) isReady() bool {
 }
 
 func serveTilewire(address string, args ...string) *process {
+	return serveProgram("tilewire", address, args...)
+}
+
+// serveProgram starts one in scratch that has tilewire's commands.
+func serveProgram(program, address string, args ...string) *process {
 	admin := freeAddress()
-	p := startAt(address, append([]string{filepath.Join(scratch, "tilewire"), "serve", "--listen", address, "--admin", admin, "--log-level", "error"}, args...)...)
+	p := startAt(address, append([]string{filepath.Join(scratch, program), "serve", "--listen", address, "--admin", admin, "--log-level", "error"}, args...)...)
 	p.admin = "http://" + admin
 	return p
 }
@@ -77,7 +83,12 @@ func startTilewire(game string, flags ...string) *process {
 	return serveTilewire(freeAddress(), append([]string{"--game", game, "--data", must(os.MkdirTemp(scratch, "data"))}, flags...)...)
 }
 
-func peerScript(name string) string { return filepath.Join("bench", "peers", name+".mjs") }
+var installPeers = sync.OnceFunc(func() { command("npm", "install", "--no-audit", "--no-fund", "--silent") })
+
+func peerScript(name string) string {
+	installPeers()
+	return filepath.Join("bench", "peers", name+".mjs")
+}
 
 func startPeer(name string, args ...string) *process {
 	return start(append([]string{"node", peerScript(name)}, args...)...)

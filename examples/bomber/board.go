@@ -14,7 +14,12 @@ type cell struct {
 	Row int `json:"row"`
 }
 
-type tile int
+type point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}
+
+type tile byte
 
 const (
 	wall tile = iota // also all that is off the map
@@ -23,16 +28,26 @@ const (
 )
 
 type board struct {
-	tiles  map[cell]tile
-	spawns []point
-	seats  int
+	Width  int
+	Tiles  []tile // row by row
+	Spawns []point
+	Seats  int
 }
+
+func (b board) tile(at cell) tile {
+	if at.Col < 0 || at.Col >= b.Width || at.Row < 0 || at.Row >= len(b.Tiles)/b.Width {
+		return wall
+	}
+	return b.Tiles[b.index(at)]
+}
+
+func (b board) index(at cell) int { return at.Row*b.Width + at.Col }
 
 // loadBoards reads the client's Tiled maps, by name.
 func loadBoards(client fs.FS) (map[string]board, error) {
 	files, _ := fs.Glob(client, "maps/*.json") // the pattern is sound
 	if len(files) == 0 {
-		return nil, errors.New("no map in client/maps")
+		return nil, errors.New("there is no map in client/maps: give --game a checkout of DmytroVasin/bomber")
 	}
 	boards := map[string]board{}
 	for _, file := range files {
@@ -69,16 +84,16 @@ func loadBoard(client fs.FS, file string) (board, error) {
 		return board{}, errors.New("no tile layer")
 	}
 	layer := tiled.Layers[0]
-	b := board{tiles: map[cell]tile{}, seats: min(layer.Properties.MaxPlayers, len(layer.Properties.Spawns))}
+	b := board{Width: layer.Width, Tiles: make([]tile, len(layer.Data)), Seats: min(layer.Properties.MaxPlayers, len(layer.Properties.Spawns))}
 	for i, id := range layer.Data {
-		if at := (cell{i % layer.Width, i / layer.Width}); id == layer.Properties.Balk {
-			b.tiles[at] = crate
+		if id == layer.Properties.Balk {
+			b.Tiles[i] = crate
 		} else if id != layer.Properties.Wall {
-			b.tiles[at] = floor
+			b.Tiles[i] = floor
 		}
 	}
 	for _, at := range layer.Properties.Spawns {
-		b.spawns = append(b.spawns, point{float64(at.Col * tiled.TileWidth), float64(at.Row * tiled.TileWidth)})
+		b.Spawns = append(b.Spawns, point{float64(at.Col * tiled.TileWidth), float64(at.Row * tiled.TileWidth)})
 	}
 	return b, nil
 }
@@ -106,13 +121,13 @@ func (b board) blast(center cell, power int) []flame {
 	flames := []flame{{cell: center, Picture: "explosion_center"}}
 	for _, ray := range rays {
 		at := cell{center.Col + ray.step.Col, center.Row + ray.step.Row}
-		for reach := 1; reach < power && b.tiles[at] == floor; reach++ {
+		for reach := 1; reach < power && b.tile(at) == floor; reach++ {
 			flames = append(flames, flame{cell: at, Picture: ray.body})
 			at = cell{at.Col + ray.step.Col, at.Row + ray.step.Row}
 		}
-		destroyed := b.tiles[at] == crate
+		destroyed := b.tile(at) == crate
 		if destroyed {
-			b.tiles[at] = floor
+			b.Tiles[b.index(at)] = floor
 		}
 		flames = append(flames, flame{cell: at, Picture: ray.tip, Destroyed: destroyed})
 	}

@@ -1,57 +1,61 @@
 // Bomber serves the untouched client of DmytroVasin/bomber, which loads
 // socket.io-client 2.0 from the game's node_modules:
 //
-//	go run ./examples/bomber -client path/to/bomber
+//	go run ./examples/bomber serve --game path/to/bomber
 //
-// The lobby runs on the server's loop, and each match on a loop of its own.
+// The lobby is one room and each match is another, on any node.
 package main
 
 import (
-	"flag"
-	"log"
-	"os"
-	"path/filepath"
+	"io/fs"
 
-	"github.com/tilewire/tilewire/server"
+	"github.com/tilewire/tilewire"
+	"github.com/tilewire/tilewire/rooms"
 )
 
-func main() {
-	client := flag.String("client", "bomber", "the game's folder")
-	listen := flag.String("listen", "localhost:3000", "the address to serve on")
-	flag.Parse()
-	files := os.DirFS(filepath.Join(*client, "client"))
-	boards, err := loadBoards(files)
+func main() { tilewire.Main(tilewire.Game{Rooms: setUp}) }
+
+func setUp(g *rooms.Game) error {
+	client, _ := fs.Sub(g.Folder(), "client") // the name is valid
+	boards, err := loadBoards(client)
 	if err != nil {
-		log.Fatalf("%s: %v", *client, err)
+		return err
 	}
-	io := server.New(server.Options{Static: files, ClientScript: *client})
-	l := &lobby{io: io, boards: boards}
-	io.OnConnection(func(s *server.Socket) {
-		v := &visitor{Socket: s}
-		l.welcome(v)
-		s.OnDisconnect(func(server.Reason) { v.gone() })
+	g.Static(client)
+	define(g, boards)
+	return nil
+}
+
+type matchKey struct {
+	Key string `json:"game_id"`
+}
+
+// define adds the room types, and the events that take a client from one room to another.
+func define(g *rooms.Game, boards map[string]board) {
+	rooms.Define(g, lobbyType)
+	rooms.Define(g, matchType(boards))
+
+	g.On("enter lobby", func(c *rooms.Client) error { return c.Join("lobby", "main", nil) })
+	g.On("leave lobby", func(c *rooms.Client) { c.Leave("lobby") })
+
+	g.On("create game", func(c *rooms.Client, mapName string, ack rooms.Ack) error {
+		key, err := g.Create(c.Context(), "match", mapName)
+		if err == nil {
+			err = c.Join("match", key, nil) // at once, so that nobody holds more than one match
+		}
+		if err == nil {
+			ack(matchKey{key})
+		}
+		return err
 	})
-	if err := io.ListenAndServe(*listen); err != nil {
-		log.Fatal(err)
-	}
-}
+	g.On("enter pending game", func(c *rooms.Client, which matchKey) error { return c.Join("match", which.Key, nil) })
+	g.On("leave pending game", func(c *rooms.Client) { c.Leave("match") })
+	g.On("leave game", func(c *rooms.Client) { c.Leave("match") })
 
-// A visitor is a socket that goes back and forth between lobby and matches.
-type visitor struct {
-	*server.Socket
-	events []string
-	gone   func()
-}
-
-// handOver moves the visitor to a loop, where only these handlers see it.
-func (v *visitor) handOver(loop *server.Loop, handlers map[string]any, gone func()) {
-	for _, event := range v.events {
-		v.Off(event)
-	}
-	v.events, v.gone = nil, gone
-	for event, handler := range handlers {
-		v.On(event, handler)
-		v.events = append(v.events, event)
-	}
-	v.MoveTo(loop)
+	// The client says nothing of who it is, so one that reconnects has lost its seat.
+	// This shows it the way back to the menu. A new page does not listen for it yet.
+	g.OnConnection(func(c *rooms.Client) error {
+		c.Emit("player win")
+		return nil
+	})
 }

@@ -1,20 +1,11 @@
 package main
 
 import (
-	"maps"
-	"math/rand/v2"
+	"encoding/json"
+	"errors"
 	"slices"
-	"time"
 
-	"github.com/tilewire/tilewire/server"
-)
-
-const (
-	fuse        = 2 * time.Second
-	victoryWait = 3 * time.Second
-
-	spoilKinds = 3
-	powerSpoil = 1 // the client handles the other kinds
+	"github.com/tilewire/tilewire/rooms"
 )
 
 // skins are the names of the client's pictures.
@@ -22,153 +13,100 @@ var skins = []string{"Baradir", "Biarid", "Godard", "Jeniffer", "Kedan", "Nigob"
 
 type object = map[string]any
 
-type point struct {
-	X float64 `json:"x"`
-	Y float64 `json:"y"`
+// A match gathers players until one of them starts it.
+type match struct {
+	MapName   string
+	Board     board
+	Players   map[string]*player
+	FreeSeats []int // each picks a spawn and a skin
+	FirstSkin int
+
+	Started, Decided bool
+	Bombs            []cell
+	Spoils           map[int]int // kinds, by id
 }
 
 type player struct {
-	ID    string `json:"id"`
-	Skin  string `json:"skin"`
-	Spawn point  `json:"spawn"`
-
-	visitor *visitor
-	seat    int
-	power   int
-	dead    bool
+	Seat, Power int
+	Dead        bool
 }
 
-type spoil struct {
-	cell
-	ID   int `json:"id"`
-	Kind int `json:"spoil_type"`
-}
-
-// A match belongs to the lobby's loop until launch, and then to its own.
-type match struct {
-	ID         string             `json:"id"`
-	Name       string             `json:"name"`
-	MapName    string             `json:"map_name"`
-	MaxPlayers int                `json:"max_players"`
-	Players    map[string]*player `json:"players"`
-
-	creator   *visitor // until someone is seated
-	room      server.Audience
-	loop      *server.Loop
-	board     board
-	freeSeats []int // each picks a spawn and a skin
-	firstSkin int
-	bombs     map[cell]bool
-	spoils    map[int]*spoil
-	lastID    int
-	decided   bool
-}
-
-func newMatch(io *server.Server, id, name, mapName string, b board) *match {
-	b.tiles = maps.Clone(b.tiles)
-	return &match{
-		ID: id, Name: name, MapName: mapName, MaxPlayers: b.seats, Players: map[string]*player{},
-		room: io.To(id), loop: io.NewLoop(), board: b,
-		freeSeats: rand.Perm(len(b.spawns)), firstSkin: rand.N(len(skins)),
-		bombs: map[cell]bool{}, spoils: map[int]*spoil{},
-	}
-}
-
-func (m *match) full() bool { return len(m.Players) == m.MaxPlayers }
-
-func (m *match) seat(v *visitor) {
-	seat := m.freeSeats[0]
-	m.freeSeats, m.creator = m.freeSeats[1:], nil
-	skin := skins[(m.firstSkin+seat)%len(skins)]
-	m.Players[v.ID()] = &player{ID: v.ID(), Skin: skin, Spawn: m.board.spawns[seat], visitor: v, seat: seat, power: 1}
-	v.Join(m.ID)
-	m.room.Emit("update game", object{"current_game": m})
-}
-
-func (m *match) unseat(v *visitor) {
-	m.freeSeats = append(m.freeSeats, m.Players[v.ID()].seat)
-	delete(m.Players, v.ID())
-	v.Leave(m.ID)
-	m.room.Emit("update game", object{"current_game": m})
-}
-
-// launch moves the players to the match's loop. Back takes one who leaves.
-func (m *match) launch(back func(*visitor)) {
-	m.room.Emit("launch game", m)
-	for _, p := range slices.Collect(maps.Values(m.Players)) {
-		v := p.visitor
-		v.handOver(m.loop, map[string]any{
-			"update player position": func(at point) {
-				v.To(m.ID).Emit("move player", object{"player_id": p.ID, "x": at.X, "y": at.Y})
-			},
-			"create bomb": func(at cell) { m.plant(p, at) },
-			"pick up spoil": func(which struct {
-				ID int `json:"spoil_id"`
-			}) {
-				m.pickUp(p, which.ID)
-			},
-			"player died": func(at cell) { m.bury(p, at) },
-			"leave game": func() {
-				p.dead = true
-				v.Leave(m.ID)
-				back(v)
-			},
-		}, func() {
-			p.dead = true
-			m.room.Emit("player disconnect", object{"player_id": p.ID})
-		})
-	}
-}
-
-func (m *match) plant(p *player, at cell) {
-	if p.dead || m.bombs[at] || m.board.tiles[at] != floor {
-		return
-	}
-	m.bombs[at] = true
-	m.lastID++
-	id, power := m.lastID, p.power
-	m.room.Emit("show bomb", object{"bomb_id": id, "col": at.Col, "row": at.Row})
-	m.loop.After(fuse, func() {
-		delete(m.bombs, at)
-		flames := m.board.blast(at, power)
-		for i, f := range flames {
-			if f.Destroyed && rand.N(2) == 0 {
-				m.lastID++
-				flames[i].Spoil = &spoil{f.cell, m.lastID, rand.N(spoilKinds)}
-				m.spoils[m.lastID] = flames[i].Spoil
+func matchType(boards map[string]board) rooms.Type[match] {
+	return rooms.Type[match]{
+		Name: "match", Saves: rooms.Checkpoints,
+		Create: func(m *match, r *rooms.Room, options json.RawMessage) error {
+			if json.Unmarshal(options, &m.MapName) != nil || boards[m.MapName].Seats == 0 {
+				return errors.New("no such map")
 			}
-		}
-		m.room.Emit("detonate bomb", object{"bomb_id": id, "blastedCells": flames})
-	})
+			m.Board = boards[m.MapName]
+			m.Board.Tiles = slices.Clone(m.Board.Tiles)
+			m.Players, m.Spoils = map[string]*player{}, map[int]int{}
+			m.FreeSeats, m.FirstSkin = r.Rand().Perm(len(m.Board.Spawns)), r.Rand().IntN(len(skins))
+			return nil
+		},
+		Join: (*match).join, Leave: (*match).leave, Resume: (*match).sweep,
+		Events: rooms.Handlers{
+			"enter pending game":     func(m *match, r *rooms.Room, _ *rooms.Player) { m.announce(r) },
+			"start game":             (*match).start,
+			"update player position": (*match).move,
+			"create bomb":            (*match).plant,
+			"pick up spoil":          (*match).pickUp,
+			"player died":            (*match).bury,
+		},
+		Messages: rooms.Handlers{
+			"detonate": (*match).detonate,
+			"win":      func(_ *match, r *rooms.Room, skin *string) { r.Emit("player win", skin) },
+		},
+	}
 }
 
-func (m *match) pickUp(p *player, id int) {
-	s := m.spoils[id]
-	if s == nil {
-		return
+// join checks for space, since each map has its own number of seats.
+func (m *match) join(_ *rooms.Room, p *rooms.Player, _ json.RawMessage) error {
+	if m.full() {
+		return rooms.ErrFull
 	}
-	delete(m.spoils, id)
-	if s.Kind == powerSpoil {
-		p.power++
-	}
-	m.room.Emit("spoil was picked", object{"player_id": p.ID, "spoil_id": id, "spoil_type": s.Kind})
+	m.Players[p.ID()], m.FreeSeats = &player{Seat: m.FreeSeats[0], Power: 1}, m.FreeSeats[1:]
+	return nil
 }
 
-func (m *match) bury(p *player, at cell) {
-	if p.dead {
-		return
-	}
-	p.dead = true
-	m.room.Emit("show bones", object{"player_id": p.ID, "col": at.Col, "row": at.Row})
-	var winner any // null if nobody is left
-	alive := 0
-	for _, other := range m.Players {
-		if !other.dead {
-			winner, alive = other.Skin, alive+1
-		}
-	}
-	if alive < 2 && !m.decided {
-		m.decided = true
-		m.loop.After(victoryWait, func() { m.room.Emit("player win", winner) })
+func (m *match) leave(r *rooms.Room, p *rooms.Player) {
+	m.FreeSeats = append(m.FreeSeats, m.Players[p.ID()].Seat)
+	delete(m.Players, p.ID())
+	if m.announce(r); m.Started && !m.Decided {
+		r.Emit("player disconnect", object{"player_id": p.ID()})
 	}
 }
+
+func (m *match) full() bool { return len(m.Players) == m.Board.Seats }
+
+// announce tells the players who wait, and the lobby, how the match stands.
+func (m *match) announce(r *rooms.Room) {
+	if m.Started {
+		return
+	}
+	r.Emit("update game", object{"current_game": m.view(r)})
+	if m.full() {
+		r.Hide()
+	} else {
+		_ = r.Publish(nil) // only labels can be refused
+	}
+}
+
+func (m *match) start(r *rooms.Room, _ *rooms.Player) {
+	if !m.Started {
+		m.Started = true
+		r.Lock()
+		r.Hide()
+		r.Emit("launch game", m.view(r))
+	}
+}
+
+func (m *match) view(r *rooms.Room) object {
+	players := object{}
+	for id, p := range m.Players {
+		players[id] = object{"id": id, "skin": m.skin(p), "spawn": m.Board.Spawns[p.Seat]}
+	}
+	return object{"id": r.Key(), "name": r.Key(), "map_name": m.MapName, "max_players": m.Board.Seats, "players": players}
+}
+
+func (m *match) skin(p *player) string { return skins[(m.FirstSkin+p.Seat)%len(skins)] }

@@ -5,8 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/tilewire/tilewire/server"
 )
 
 // Lengths are in pixels, and times in seconds.
@@ -23,94 +21,114 @@ const (
 	maxName     = 15 // characters; the client shows no more
 )
 
-type vector struct{ x, y float64 }
+type vector struct{ X, Y float64 }
 
-func (v vector) plus(w vector, times float64) vector { return vector{v.x + w.x*times, v.y + w.y*times} }
+func (v vector) plus(w vector, times float64) vector { return vector{v.X + w.X*times, v.Y + w.Y*times} }
 
 func (v vector) within(distance float64, of vector) bool {
-	dx, dy := v.x-of.x, v.y-of.y
+	dx, dy := v.X-of.X, v.Y-of.Y
 	return dx*dx+dy*dy <= distance*distance
 }
 
 func (v vector) clamped() vector {
-	return vector{min(max(v.x, 0), arenaSize), min(max(v.y, 0), arenaSize)}
+	return vector{min(max(v.X, 0), arenaSize), min(max(v.Y, 0), arenaSize)}
 }
 
 type ship struct {
-	socket  *server.Socket
-	name    []byte // as JSON
-	at      vector
-	angle   float64 // clockwise from straight up
-	heading vector
-	health  int
-	reload  float64
-	score   float64
+	Pilot       string          // a player's id
+	ID, Name    json.RawMessage // quoted once, for every update
+	At, Heading vector
+	Angle       float64 // clockwise from straight up
+	Health      int
+	Reload      float64
+	Score       float64
 }
 
 func (s *ship) steer(angle float64) {
 	sin, cos := math.Sincos(angle)
-	s.angle, s.heading = angle, vector{sin, -cos}
+	s.Angle, s.Heading = angle, vector{sin, -cos}
 }
 
 type bullet struct {
-	id          int
-	owner       *ship
-	at, heading vector
+	ID          int
+	Pilot       string
+	At, Heading vector
 }
 
-// An arena holds the rules. Only the server's loop touches it.
+// An arena is a room's state, and holds the rules.
 type arena struct {
-	ships   []*ship
-	bullets []bullet
-	fired   int
+	Ships        []*ship
+	Bullets      []bullet
+	Fired, Steps int
+	Updater      updater `json:"-"`
 }
 
-// join starts a new life, which ends any earlier one.
-func (a *arena) join(s *ship, name string) {
-	a.leave(s)
+// launch starts a new life, which ends any earlier one.
+func (a *arena) launch(pilot, name string, chance *rand.Rand) {
+	a.remove(pilot)
 	letters := []rune(name)
-	quoted, _ := json.Marshal(string(letters[:min(len(letters), maxName)])) // a string cannot fail
-	middle := func() float64 { return arenaSize/4 + rand.Float64()*arenaSize/2 }
-	*s = ship{socket: s.socket, name: quoted, at: vector{middle(), middle()}, health: fullHealth}
-	s.steer(rand.Float64() * 2 * math.Pi)
-	a.ships = append(a.ships, s)
+	middle := func() float64 { return arenaSize/4 + chance.Float64()*arenaSize/2 }
+	s := &ship{
+		Pilot: pilot, ID: quote(pilot), Name: quote(string(letters[:min(len(letters), maxName)])),
+		At: vector{middle(), middle()}, Health: fullHealth,
+	}
+	s.steer(chance.Float64() * 2 * math.Pi)
+	a.Ships = append(a.Ships, s)
 }
 
-func (a *arena) leave(s *ship) {
-	a.ships = slices.DeleteFunc(a.ships, func(other *ship) bool { return other == s })
+func quote(text string) json.RawMessage {
+	quoted, _ := json.Marshal(text) // a string cannot fail
+	return quoted
+}
+
+func (a *arena) remove(pilot string) {
+	a.Ships = slices.DeleteFunc(a.Ships, func(s *ship) bool { return s.Pilot == pilot })
+}
+
+// shipOf returns nil between a pilot's lives.
+func (a *arena) shipOf(pilot string) *ship {
+	for _, s := range a.Ships {
+		if s.Pilot == pilot {
+			return s
+		}
+	}
+	return nil
 }
 
 // step moves on by some seconds, and returns the ships that were destroyed.
 func (a *arena) step(seconds float64) (dead []*ship) {
-	for i := range a.bullets {
-		b := &a.bullets[i]
-		b.at = b.at.plus(b.heading, bulletSpeed*seconds)
+	a.Steps++
+	for i := range a.Bullets {
+		b := &a.Bullets[i]
+		b.At = b.At.plus(b.Heading, bulletSpeed*seconds)
 	}
-	for _, s := range a.ships {
-		s.at = s.at.plus(s.heading, shipSpeed*seconds).clamped()
-		s.score += seconds
-		if s.reload -= seconds; s.reload <= 0 {
-			s.reload += reloadTime
-			a.fired++
-			a.bullets = append(a.bullets, bullet{a.fired, s, s.at, s.heading})
+	for _, s := range a.Ships {
+		s.At = s.At.plus(s.Heading, shipSpeed*seconds).clamped()
+		s.Score += seconds
+		if s.Reload -= seconds; s.Reload <= 0 {
+			s.Reload += reloadTime
+			a.Fired++
+			a.Bullets = append(a.Bullets, bullet{a.Fired, s.Pilot, s.At, s.Heading})
 		}
 	}
-	a.bullets = slices.DeleteFunc(a.bullets, func(b bullet) bool { return b.at != b.at.clamped() || a.strike(b) })
-	a.ships = slices.DeleteFunc(a.ships, func(s *ship) bool {
-		if s.health <= 0 {
+	a.Bullets = slices.DeleteFunc(a.Bullets, func(b bullet) bool { return b.At != b.At.clamped() || a.strike(b) })
+	a.Ships = slices.DeleteFunc(a.Ships, func(s *ship) bool {
+		if s.Health <= 0 {
 			dead = append(dead, s)
 		}
-		return s.health <= 0
+		return s.Health <= 0
 	})
 	return dead
 }
 
 // strike harms the first ship that b touches, and reports whether there was one.
 func (a *arena) strike(b bullet) bool {
-	for _, s := range a.ships {
-		if s.at.within(hitRange, b.at) && s != b.owner {
-			s.health -= damage
-			b.owner.score += hitScore
+	for _, s := range a.Ships {
+		if s.At.within(hitRange, b.At) && s.Pilot != b.Pilot {
+			s.Health -= damage
+			if shooter := a.shipOf(b.Pilot); shooter != nil {
+				shooter.Score += hitScore
+			}
 			return true
 		}
 	}

@@ -2,28 +2,30 @@ package main
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 )
 
 func TestTenHitsDestroyAShip(t *testing.T) {
 	var a arena
-	hunter, prey := new(ship), new(ship)
-	a.join(hunter, "hunter")
-	a.join(prey, "prey")
+	chance := rand.New(rand.NewPCG(1, 1))
+	a.launch("hunter", "Ada", chance)
+	a.launch("prey", "Bob", chance)
+	hunter, prey := a.shipOf("hunter"), a.shipOf("prey")
 	// Both press against the top wall, where the hunter's bullets leave the arena.
-	hunter.at, prey.at = vector{100, 0}, vector{2000, 0}
+	hunter.At, prey.At = vector{100, 0}, vector{2000, 0}
 	hunter.steer(0)
 	prey.steer(0)
 	for hit := 1; hit <= 10; hit++ {
-		a.bullets = append(a.bullets, bullet{owner: hunter, at: prey.at})
+		a.Bullets = append(a.Bullets, bullet{Pilot: "hunter", At: prey.At})
 		dead := a.step(0.01)
-		if slices.Contains(dead, prey) != (hit == 10) || prey.health != fullHealth-hit*damage {
-			t.Fatalf("hit %d: health %d, %d dead", hit, prey.health, len(dead))
+		if slices.Contains(dead, prey) != (hit == 10) || prey.Health != fullHealth-hit*damage {
+			t.Fatalf("hit %d: health %d, %d dead", hit, prey.Health, len(dead))
 		}
 	}
-	if math.Floor(hunter.score) != 10*hitScore || !slices.Equal(a.ships, []*ship{hunter}) {
-		t.Errorf("score %v, %d ships left", hunter.score, len(a.ships))
+	if math.Floor(hunter.Score) != 10*hitScore || !slices.Equal(a.Ships, []*ship{hunter}) {
+		t.Errorf("score %v, %d ships left", hunter.Score, len(a.Ships))
 	}
 }
 

@@ -5,13 +5,11 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"time"
+
+	"github.com/tilewire/tilewire/rooms"
 )
 
-const (
-	leaders = 5
-	maxLag  = 100 * time.Millisecond // a client further behind skips updates
-)
+const leaders = 5
 
 // An updater sends each player its own view. It encodes every ship and bullet
 // once and splices the views from those pieces, in buffers that it keeps.
@@ -32,41 +30,37 @@ type piece struct {
 	start, end int
 }
 
-func (u *updater) send(a *arena, now time.Time) {
+func (u *updater) send(a *arena, r *rooms.Room) {
 	u.encode(a)
-	for i, s := range a.ships {
-		if _, lag := s.socket.Backlog(); lag > maxLag {
-			continue
-		}
+	for i, s := range a.Ships {
 		me := u.ships.list[i]
-		e := strconv.AppendInt(append(u.event[:0], `["update",{"t":`...), now.UnixMilli(), 10)
+		e := strconv.AppendInt(append(u.event[:0], `["update",{"t":`...), r.Now().UnixMilli(), 10)
 		e = append(append(e, `,"me":`...), u.ships.text[me.start:me.end]...)
-		e = u.ships.appendNear(append(e, `"others":`...), s.at, i)
-		e = u.bullets.appendNear(append(e, `,"bullets":`...), s.at, -1)
+		e = u.ships.appendNear(append(e, `"others":`...), s.At, i)
+		e = u.bullets.appendNear(append(e, `,"bullets":`...), s.At, -1)
 		u.event = append(append(append(e, `,"leaderboard":`...), u.board...), "}]"...)
-		s.socket.EmitRaw(u.event)
+		r.To(r.Player(s.Pilot)).Volatile().EmitRaw(u.event)
 	}
 }
 
 func (u *updater) encode(a *arena) {
 	u.ships.reset()
-	for _, s := range a.ships {
-		// A socket's id needs no escapes.
-		text := append(append(append(u.ships.text, `{"id":"`...), s.socket.ID()...), '"')
-		text = appendNumber(appendNumber(text, `,"direction":`, s.angle), `,"hp":`, float64(s.health))
-		u.ships.finish(text, s.at)
+	for _, s := range a.Ships {
+		text := append(append(u.ships.text, `{"id":`...), s.ID...)
+		text = appendNumber(appendNumber(text, `,"direction":`, s.Angle), `,"hp":`, float64(s.Health))
+		u.ships.finish(text, s.At)
 	}
 	u.bullets.reset()
-	for _, b := range a.bullets {
-		u.bullets.finish(strconv.AppendInt(append(u.bullets.text, `{"id":`...), int64(b.id), 10), b.at)
+	for _, b := range a.Bullets {
+		u.bullets.finish(strconv.AppendInt(append(u.bullets.text, `{"id":`...), int64(b.ID), 10), b.At)
 	}
 
-	u.ranking = append(u.ranking[:0], a.ships...)
-	slices.SortStableFunc(u.ranking, func(a, b *ship) int { return cmp.Compare(b.score, a.score) })
+	u.ranking = append(u.ranking[:0], a.Ships...)
+	slices.SortStableFunc(u.ranking, func(a, b *ship) int { return cmp.Compare(b.Score, a.Score) })
 	u.board = append(u.board[:0], '[')
 	for _, s := range u.ranking[:min(len(u.ranking), leaders)] {
-		u.board = append(append(u.board, `{"username":`...), s.name...)
-		u.board = append(appendNumber(u.board, `,"score":`, math.Round(s.score)), "},"...)
+		u.board = append(append(u.board, `{"username":`...), s.Name...)
+		u.board = append(appendNumber(u.board, `,"score":`, math.Round(s.Score)), "},"...)
 	}
 	u.board = endList(u.board)
 }
@@ -75,7 +69,7 @@ func (p *pieces) reset() { p.text, p.list = p.text[:0], p.list[:0] }
 
 // finish takes p.text with an open object appended, and closes it with its place.
 func (p *pieces) finish(text []byte, at vector) {
-	text = append(appendNumber(appendNumber(text, `,"x":`, at.x), `,"y":`, at.y), "},"...)
+	text = append(appendNumber(appendNumber(text, `,"x":`, at.X), `,"y":`, at.Y), "},"...)
 	p.text, p.list = text, append(p.list, piece{at, len(p.text), len(text)})
 }
 

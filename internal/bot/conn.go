@@ -80,6 +80,14 @@ func (s *Socket) Emit(event string) error { return s.write("42" + event) }
 // Next returns the next event, as its JSON list. After a Socket.IO disconnect, the error is io.EOF.
 func (s *Socket) Next() (string, error) { return s.next("42") }
 
+// Ask sends an event and returns its answer, as JSON lists. It skips the events that come meanwhile.
+func (s *Socket) Ask(event string) (string, error) {
+	if err := s.write("420" + event); err != nil {
+		return "", err
+	}
+	return s.next("430")
+}
+
 func (s *Socket) write(packet string) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
