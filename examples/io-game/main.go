@@ -16,6 +16,8 @@ import (
 	"github.com/tilewire/tilewire/rooms"
 )
 
+const arenaSeats = 64
+
 func main() { tilewire.Main(tilewire.Game{Rooms: setUp}) }
 
 func setUp(g *rooms.Game) error {
@@ -34,7 +36,7 @@ func define(g *rooms.Game) error {
 	g.On("join_game", func(c *rooms.Client) error { return c.Match("arena", nil, nil) })
 
 	rooms.Define(g, rooms.Type[arena]{
-		Name: "arena", Size: 64, Saves: rooms.Checkpoints,
+		Name: "arena", Size: arenaSeats, Saves: rooms.Checkpoints,
 		Events: rooms.Handlers{
 			"join_game": func(a *arena, r *rooms.Room, p *rooms.Player, name string) { a.launch(p.ID(), name, r.Rand()) },
 			"input": func(a *arena, _ *rooms.Room, p *rooms.Player, angle float64) {
