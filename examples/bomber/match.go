@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/tilewire/tilewire/rooms"
 )
@@ -34,6 +35,7 @@ type player struct {
 func matchType(boards map[string]board) rooms.Type[match] {
 	return rooms.Type[match]{
 		Name: "match", Saves: rooms.Checkpoints,
+		Grace: time.Second, // only for a node that is slow to find the room: a client cannot come back
 		Create: func(m *match, r *rooms.Room, options json.RawMessage) error {
 			if json.Unmarshal(options, &m.MapName) != nil || boards[m.MapName].Seats == 0 {
 				return errors.New("no such map")
