@@ -86,14 +86,14 @@ func (r *Room) answer(to *asker, p message.Packet) {
 		r.reply(to.stream, message.Reply{Answer: p.Append(nil)}, true)
 		return
 	}
-	frame := link.Frame{Data: r.frameForOne(message.KindPacket, p)}
-	if to.stay != nil {
-		to.stay.keep(frame.Data)
-		r.send(to.stay, frame)
-	} else if player := r.Player(to.Player); player != nil {
-		if s := player.stayWith(to.Stay); s != nil {
-			r.send(s, frame)
-		}
+	s, late := to.stay, 0
+	if player := r.Player(to.Player); s == nil && player != nil {
+		s, late = player.stayWith(to.Stay), 1 // the last input may be confirmed already
+	}
+	if s != nil {
+		frame := link.Frame{Data: r.frameForOne(message.KindPacket, p)}
+		s.keep(answer{p.ID, s.Sequence + late, frame.Data})
+		r.send(s, frame)
 	}
 }
 

@@ -117,12 +117,7 @@ func (r *Room) matches(labels Labels) bool {
 }
 
 func (r *Room) resume(p *Player, stream int64, connection string) {
-	s := r.connect(p, stream, connection)
-	r.reply(stream, message.Reply{}, false)
-	for _, frame := range s.missed {
-		r.out.Send(stream, link.Frame{Data: frame}) // it has already waited for its save
-	}
-	s.stopAwaiting()
+	r.catchUp(r.connect(p, stream, connection))
 	if !p.Connected() {
 		p.seat.KeptUntil = time.Time{}
 		r.saving.noteChange(r.now)

@@ -78,20 +78,23 @@ func (r *Room) send(to *stay, frame link.Frame) {
 	r.queue(to, frame)
 }
 
+// queue gives a frame to the stream that the stay has now, so that it cannot overtake what starts a later one.
 func (r *Room) queue(to *stay, frame link.Frame) {
-	if r.isGated() {
-		r.whenStored(len(frame.Data), func() { r.deliver(to, frame) })
-	} else { // this spares each frame a closure
-		r.deliver(to, frame)
+	switch stream := to.stream; {
+	case stream == 0 && !to.isAwaited():
+	case r.isGated():
+		r.whenStored(len(frame.Data), func() { r.deliver(to, stream, frame) })
+	default: // this spares each frame a closure
+		r.deliver(to, stream, frame)
 	}
 }
 
-// deliver keeps a frame for a connection that is expected back.
-func (r *Room) deliver(to *stay, frame link.Frame) {
+// deliver keeps a frame that has no stream, for when the connection is back.
+func (r *Room) deliver(to *stay, stream int64, frame link.Frame) {
 	switch {
-	case to.stream != 0:
-		r.out.Send(to.stream, frame)
-	case to.isAwaited() && len(frame.Data) > 0 && frame.Data[0] != message.KindVolatile && to.missedBytes < maxMissed:
+	case stream != 0:
+		r.out.Send(stream, frame)
+	case len(frame.Data) > 0 && frame.Data[0] != message.KindVolatile && to.missedBytes < maxMissed:
 		to.missed, to.missedBytes = append(to.missed, bytes.Clone(frame.Data)), to.missedBytes+len(frame.Data)
 	}
 }

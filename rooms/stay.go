@@ -38,9 +38,10 @@ type stay struct {
 	unconfirmed, unconfirmedBytes int
 }
 
-// answer is the frame that has answered an input.
+// answer is the frame that has answered an input. It is sent again over each new stream, until the connection is known to have it.
 type answer struct {
-	Sequence int    `json:"sequence"`
+	ID       int    `json:"id"`
+	Sequence int    `json:"sequence"` // of the first input whose confirmation comes after it
 	Frame    []byte `json:"frame"`
 }
 
@@ -49,15 +50,39 @@ func (s *stay) isPresent() bool { return s.stream != 0 || s.isAwaited() }
 
 func (s *stay) stopAwaiting() { s.awaitedUntil, s.missed, s.missedBytes = time.Time{}, nil, 0 }
 
-// keep stores the answer to the input that is being handled.
-func (s *stay) keep(frame []byte) {
-	size := len(frame)
-	for _, a := range s.Answers {
-		size += len(a.Frame)
+// keep stores an answer if there is space, in place of one from a handler that was undone.
+func (s *stay) keep(a answer) {
+	s.Answers = slices.DeleteFunc(s.Answers, func(other answer) bool { return other.ID == a.ID })
+	size := len(a.Frame)
+	for _, other := range s.Answers {
+		size += len(other.Frame)
 	}
 	if size <= maxAnswers {
-		s.Answers = append(s.Answers, answer{s.Sequence, slices.Clone(frame)})
+		a.Frame = slices.Clone(a.Frame)
+		s.Answers = append(s.Answers, a)
 	}
+}
+
+// catchUp sends a connection's new stream what the last may not have brought it, and says what is still to come.
+func (r *Room) catchUp(s *stay) {
+	stream, answers := s.stream, slices.Clone(s.Answers)
+	r.whenStored(0, func() {
+		for _, a := range answers {
+			r.out.Send(stream, link.Frame{Data: a.Frame})
+		}
+		for _, frame := range s.missed {
+			r.out.Send(stream, link.Frame{Data: frame})
+		}
+		s.missed, s.missedBytes = nil, 0
+	})
+	s.awaitedUntil = time.Time{}
+	reply := message.Reply{Handled: s.Sequence}
+	for _, c := range r.ledger.Calls {
+		if c.Asker.Stay == s.ID {
+			reply.Pending = append(reply.Pending, c.Asker.ID)
+		}
+	}
+	r.reply(stream, reply, false)
 }
 
 // receive takes an input of a seated connection.
@@ -69,12 +94,6 @@ func (r *Room) receive(s *stay, in message.Input) {
 		r.touch(s)
 	}
 	if repeated {
-		for _, a := range slices.Backward(s.Answers) {
-			if a.Sequence == in.Sequence {
-				r.send(s, link.Frame{Data: a.Frame})
-				break
-			}
-		}
 		return
 	}
 	s.Sequence = in.Sequence

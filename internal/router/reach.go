@@ -41,7 +41,7 @@ func (l *line) Deliver(_ *link.Link, frame link.Frame) {
 		reply.Refusal = message.Failed
 	}
 	if l.stay != nil && reply.Refusal == "" {
-		l.stay.accepted(l)
+		l.stay.accepted(l, reply)
 	}
 	l.conclude(outcome{Reply: reply})
 }

@@ -34,6 +34,7 @@ type stay struct {
 	unconfirmed []message.Input
 	bytes       int // of those
 	scratch     []byte
+	debts       debts
 }
 
 func (s *stay) signed(hello message.Hello) message.Hello {
@@ -51,14 +52,23 @@ func (s *stay) try(l *line) bool {
 	return !s.ended
 }
 
-func (s *stay) accepted(l *line) {
+func (s *stay) accepted(l *line, reply message.Reply) {
+	var lost debts
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	if s.line == l {
 		s.linked = true
+		lost = s.debts.takeLost(max(s.confirmed, reply.Handled), reply.Pending) // a crash can leave the room behind what it has confirmed
 		for _, in := range s.unconfirmed {
 			s.put(in)
 		}
+	}
+	s.mu.Unlock()
+	s.refuse(lost, message.Unavailable)
+}
+
+func (s *stay) refuse(unanswered debts, why error) {
+	for _, d := range unanswered {
+		s.client.Refuse(d.id, why)
 	}
 }
 
@@ -75,6 +85,7 @@ func (s *stay) put(in message.Input) {
 
 // send waits for space in the window, and returns the input's sequence, or 0 if the stay or ctx has ended.
 func (s *stay) send(ctx context.Context, in message.Input) (sequence int) {
+	var overdue debts
 	in.List = bytes.Clone(in.List)
 	s.await(ctx, func() bool {
 		if len(s.unconfirmed) >= message.WindowInputs || s.bytes >= message.WindowBytes {
@@ -83,11 +94,13 @@ func (s *stay) send(ctx context.Context, in message.Input) (sequence int) {
 		sequence = s.confirmed + len(s.unconfirmed) + 1
 		in.Sequence = sequence
 		s.unconfirmed, s.bytes = append(s.unconfirmed, in), s.bytes+in.Size()
+		overdue = s.debts.add(in)
 		if s.linked {
 			s.put(in)
 		}
 		return true
 	})
+	s.refuse(overdue, message.Unavailable)
 	return sequence
 }
 
@@ -152,10 +165,19 @@ func (s *stay) receive(l *line, frame link.Frame) {
 	default:
 		p, err := message.ParsePacket(frame.Data[1:])
 		s.check(err, func() {
-			c.router.config.Monitor.Sent(inspect.PacketGame, p.Size())
-			c.conn.Hold(p.List, p.Attachments, p.ID)
+			if p.ID == wire.NoID || s.settle(p.ID) {
+				c.router.config.Monitor.Sent(inspect.PacketGame, p.Size())
+				c.conn.Hold(p.List, p.Attachments, p.ID)
+			}
 		})
 	}
+}
+
+// settle reports whether the client still waits for an answer. A room repeats its answers over each new line.
+func (s *stay) settle(id int) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.debts.remove(id)
 }
 
 func (s *stay) check(err error, ifSound func()) {
@@ -235,21 +257,23 @@ func (s *stay) relink() {
 	}
 }
 
-// end tells the room if it does not know, and refuses the inputs that it has not confirmed.
+// end tells the room if it does not know, and refuses the inputs that it has not answered.
 func (s *stay) end() {
 	s.mu.Lock()
-	l, unconfirmed := s.line, s.unconfirmed
-	s.line, s.linked, s.ended, s.unconfirmed = nil, false, true, nil
+	l, unanswered := s.line, s.debts
+	s.line, s.linked, s.ended, s.unconfirmed, s.debts = nil, false, true, nil, nil
 	s.mu.Unlock()
 	if l != nil {
 		l.End(link.Left)
 	}
 	s.signal()
 	s.client.forget(s)
-	if l == nil && s.client.ctx.Err() == nil { // else they may yet be handled
-		for _, in := range unconfirmed {
-			s.client.Refuse(in.ID, message.NotInRoom)
-		}
+	switch {
+	case s.client.ctx.Err() != nil:
+	case l == nil:
+		s.refuse(unanswered, message.NotInRoom)
+	default: // they may yet be handled
+		s.refuse(unanswered, message.Unavailable)
 	}
 	s.client.conn.Flush()
 }

@@ -71,6 +71,10 @@ const (
 type Reply struct {
 	Refusal Refusal `json:"refusal,omitempty"`
 	Answer  []byte  `json:"answer,omitempty"` // a Packet
+	// Of the inputs up to Handled, the room will answer only those with an ID in Pending.
+	// It has just sent again all the answers that it has kept, so any others are lost.
+	Handled int   `json:"handled,omitempty"`
+	Pending []int `json:"pending,omitempty"`
 }
 
 // Referral sends a connection to join another room.
