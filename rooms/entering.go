@@ -68,6 +68,8 @@ func (r *Room) admit(stream int64, hello message.Hello) error {
 	switch {
 	case p != nil && p.seat.Anonymous != hello.Anonymous: // an account that is named like somebody's socket
 		return ErrLocked
+	case hello.Want == message.Relink && (p == nil || p.stayWith(hello.Connection) == nil):
+		return message.NotInRoom
 	case p != nil:
 		r.resume(p, stream, hello.Connection)
 		return nil
@@ -134,6 +136,7 @@ func (r *Room) connect(p *Player, stream int64, connection string) *stay {
 		}
 		s = &stay{ID: connection, player: p}
 		p.seat.Stays = append(p.seat.Stays, s)
+		r.saving.noteChange(r.now)
 	} else if s.stream != 0 {
 		r.dismiss(s.stream, link.Lost)
 	}

@@ -90,6 +90,11 @@ func (c *Client) enter(ctx context.Context, room storage.RoomID, node string, he
 	if c.joins.Wait(ctx) != nil {
 		return message.Unavailable
 	}
+	for _, old := range c.allStays() { // or its last inputs could come after the new stay's first
+		if old.room == room && !old.awaitEnd(ctx) {
+			return message.Unavailable
+		}
+	}
 	s := &stay{client: c, room: room, id: rand.Text()[:idLength], progress: make(chan struct{}, 1)}
 	before := c.stayIn(room.Name)
 	c.add(s)

@@ -136,7 +136,13 @@ func (s *stay) leave(ctx context.Context) {
 	if s.send(ctx, message.Input{Leaving: true, Packet: message.Packet{ID: wire.NoID}}) == 0 {
 		s.end()
 	}
+	s.awaitEnd(ctx)
+}
+
+// awaitEnd reports whether the stay ends before ctx does.
+func (s *stay) awaitEnd(ctx context.Context) bool {
 	s.await(ctx, func() bool { return false })
+	return ctx.Err() == nil
 }
 
 // isCurrent is false once the client is on its way out.
@@ -246,7 +252,7 @@ func (s *stay) abandon(node string) {
 // gone, the connection is closed, which is how a stock client learns to start again.
 func (s *stay) relink() {
 	c := s.client
-	if _, err := c.router.reach(c.ctx, s.room, "", s.signed(message.Hello{Want: message.Resume}), s); err != nil {
+	if _, err := c.router.reach(c.ctx, s.room, "", s.signed(message.Hello{Want: message.Relink}), s); err != nil {
 		wanted := s.isCurrent()
 		if s.end(); wanted && c.ctx.Err() == nil {
 			if !errors.Is(err, message.Unavailable) {

@@ -25,6 +25,7 @@ type Want string
 const (
 	Join   Want = "join"   // a seat, new or not
 	Resume Want = "resume" // the seat that the player has
+	Relink Want = "relink" // the stay that the connection has, which alone knows what inputs were handled
 	Create Want = "create" // a room that does not exist yet
 	Ask    Want = "ask"    // the answer to a message
 )
