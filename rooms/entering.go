@@ -27,20 +27,28 @@ func (r *Room) greet(stream int64, hello message.Hello) {
 	case !r.isLive():
 		err = ErrNoRoom
 	}
+	conclude := func(err error) {
+		refusal := message.RefusalOf(err)
+		// The store knows a room a moment later than the room knows itself. A new one has refused for a reason of the game's.
+		if hello.IsMatched() && !isNew && slices.Contains([]message.Refusal{message.Full, message.Locked, message.NoRoom}, refusal) {
+			refusal = message.Outdated
+		}
+		r.reply(stream, message.Reply{Refusal: refusal}, true)
+	}
 	switch {
 	case err != nil, hello.Want == message.Create:
-		r.reply(stream, message.Reply{Refusal: message.RefusalOf(err)}, true)
+		conclude(err)
 	case hello.Want == message.Ask:
 		question, err := message.ParsePacket(hello.Message)
 		must(err)
 		r.dispatch(r.kind.messages, question, asker{stream: stream})
 	default:
 		if err := r.admit(stream, hello); err != nil {
-			r.reply(stream, message.Reply{Refusal: message.RefusalOf(err)}, true)
+			conclude(err)
 			r.closeAsked = r.closeAsked || isNew && len(r.seats.reserved) == 0 // or refused joins would fill the database
 		}
 	}
-	if p := r.Player(hello.Player); hello.New != nil && hello.New.Matched {
+	if p := r.Player(hello.Player); hello.IsMatched() {
 		r.saving.noteSeat(hello.Player, p != nil && r.isLasting(p)) // either way, that ends its reservation
 	}
 }
@@ -104,7 +112,7 @@ func (r *Room) refusalOf(hello message.Hello) error {
 		taken--
 	}
 	switch {
-	case r.ledger.Locked, hello.New != nil && hello.New.Matched && !r.matches(hello.New.Labels):
+	case r.ledger.Locked, hello.IsMatched() && !r.matches(hello.New.Labels):
 		return ErrLocked
 	case r.kind.size > 0 && taken >= r.kind.size:
 		return ErrFull

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/tilewire/tilewire/internal/router/message"
@@ -50,9 +49,7 @@ func (c *Client) Match(name string, size int, labels map[string]string, options 
 			continue
 		}
 		err := c.enter(ctx, room, owner.Node, message.Hello{Want: message.Join, Options: options, New: &message.New{Options: options, Matched: true, Labels: labels}})
-		// The store knows a room a moment later than the room knows itself. A new one has refused for a reason of the game's.
-		outdated := slices.ContainsFunc([]error{message.Full, message.Locked, message.NoRoom, message.Broken}, func(e error) bool { return errors.Is(err, e) })
-		if !outdated || room == wanted.New {
+		if !errors.Is(err, message.Outdated) && (!errors.Is(err, message.Broken) || room == wanted.New) {
 			return err
 		}
 		wanted.Avoid = append(wanted.Avoid, room.Key)

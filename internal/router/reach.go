@@ -69,7 +69,9 @@ func (r *Router) reach(ctx context.Context, room storage.RoomID, node string, he
 		if node == "" {
 			node, err = r.locate(ctx, room, hello.New != nil && !hello.New.Matched)
 		}
-		if _, refused := errors.AsType[message.Refusal](err); refused {
+		if errors.Is(err, message.NoRoom) && hello.IsMatched() {
+			return nil, message.Outdated
+		} else if _, refused := errors.AsType[message.Refusal](err); refused {
 			return nil, err
 		} else if err != nil {
 			continue

@@ -44,6 +44,9 @@ type Hello struct {
 	Message []byte `json:"message,omitempty"`
 }
 
+// IsMatched reports whether the store has sent the player.
+func (h Hello) IsMatched() bool { return h.New != nil && h.New.Matched }
+
 // IsHello tells a Hello from an Input.
 func IsHello(data []byte) bool { return len(data) > 0 && data[0] == '{' }
 
@@ -99,6 +102,9 @@ const (
 	NotInRoom   Refusal = "not in a room"
 	Failed      Refusal = "internal error"
 )
+
+// Outdated says that the room which the store has matched a player with has no place for it after all. No client gets it.
+const Outdated Refusal = "the match is outdated"
 
 func (r Refusal) Error() string { return string(r) }
 
