@@ -57,6 +57,7 @@ func (h *Hub) survey(ctx context.Context) {
 			return err
 		}
 		h.front.Follow(directory, began)
+		h.runner.Reclaim()
 		for _, listing := range h.withResident(directory) {
 			err := h.adopt(ctx, listing)
 			if _, refused := errors.AsType[*storage.RowError](err); refused {

@@ -128,10 +128,11 @@ func (r *room) release() error {
 // end takes the room off the node, says why if it failed, and sends its players on.
 func (r *room) end(failure error) {
 	r.cancel(failure)
-	why := link.Moved
+	why, lost := link.Moved, false
 	switch {
 	case failure == nil, errors.Is(failure, errOutOfTime):
 	case errors.Is(failure, storage.ErrNotOwner), errors.Is(failure, errCutOff):
+		lost = r.opening.Epoch != 0 || errors.Is(failure, errCutOff)
 		if r.opening.Epoch != 0 {
 			r.log.Warn("this node has lost the room; its players move to the new owner", zap.Error(failure))
 		}
@@ -145,7 +146,8 @@ func (r *room) end(failure error) {
 			r.log.Error("the room has failed again; its players are refused until it can be run", zap.Error(failure))
 		}
 	}
-	r.forget(r, r.failed && r.id.Key != "") // a named room may have timers, and no player to open it
+	// A named room may have timers, and no player to open it. If the store still has it as running here, no survey would.
+	r.forget(r, (r.failed || lost) && r.id.IsNamed())
 	r.mailbox.close()
 	r.life.dismissAll(why)
 	r.failure = failure

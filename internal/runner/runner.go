@@ -71,6 +71,7 @@ type Runner struct {
 	rooms   []*room // oldest first, which is the order in which they tick
 	stale   bool    // some of rooms have closed
 	closing bool
+	waiting []storage.RoomID // to be opened again, once the permit allows
 }
 
 // New starts a runner with no rooms. Close ends it.
@@ -126,8 +127,8 @@ func (r *Runner) Knock(id storage.RoomID) {
 	}
 }
 
-// post sends an errand to a room, and opens that if need be and allowed.
-func (r *Runner) post(id storage.RoomID, e errand) {
+// post sends an errand to a room, and opens that if need be and allowed. It reports whether there is such a room now.
+func (r *Runner) post(id storage.RoomID, e errand) bool {
 	r.mu.Lock()
 	room := r.byID[id]
 	isNew := room == nil && !r.closing && r.config.Permit() < HandOver
@@ -138,13 +139,14 @@ func (r *Runner) post(id storage.RoomID, e errand) {
 	r.mu.Unlock()
 	if room == nil {
 		e(nil)
-		return
+		return false
 	}
 	room.mailbox.post(e)
 	if isNew { // only now that it has its first errand, or it would close as empty
 		go room.run()
 		signal(r.opened)
 	}
+	return true
 }
 
 // Runs reports whether a room is open on this node.
@@ -177,7 +179,26 @@ func (r *Runner) forget(closed *room, reopen bool) {
 	r.stale = true
 	r.mu.Unlock()
 	if reopen {
-		r.Open(closed.id)
+		r.reopen(closed.id)
+	}
+}
+
+func (r *Runner) reopen(id storage.RoomID) {
+	if !r.post(id, func(*room) {}) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.waiting = append(r.waiting, id)
+	}
+}
+
+// Reclaim opens the named rooms that stopped while this node was cut off, in case they are still its own.
+func (r *Runner) Reclaim() {
+	r.mu.Lock()
+	waiting := r.waiting
+	r.waiting = nil
+	r.mu.Unlock()
+	for _, id := range waiting {
+		r.reopen(id)
 	}
 }
 
