@@ -92,6 +92,8 @@ func (r *Router) reach(ctx context.Context, room storage.RoomID, node string, he
 				return nil, message.Broken
 			case o.dismissal != link.Moved && hello.Want == message.Ask: // it may have been handled
 				return nil, message.Unavailable
+			case o.dismissal == link.Failed && (hello.Want == message.Join || hello.Want == message.Create): // its options may have made the room spin
+				return nil, message.Failed
 			}
 		case <-ctx.Done():
 			l.End(link.Left)
