@@ -7,6 +7,9 @@ import (
 	"github.com/tilewire/tilewire/internal/link"
 )
 
+// maxAnonymousGrace is how long a seat waits for the one connection that can have it, which may have ended with its node.
+const maxAnonymousGrace = time.Minute
+
 // seats is who is in a room.
 type seats struct {
 	players  []*Player // its elements never change, so a handler can range over it
@@ -81,7 +84,11 @@ func (r *Room) drop(p *Player) {
 		r.unseat(p, link.Unseated)
 		return
 	}
-	p.seat.KeptUntil = r.now.Add(r.kind.grace)
+	grace := r.kind.grace
+	if p.seat.Anonymous {
+		grace = min(grace, maxAnonymousGrace)
+	}
+	p.seat.KeptUntil = r.now.Add(grace)
 	r.seats.nextLapse = earliest(r.seats.nextLapse, p.seat.KeptUntil)
 	r.saving.noteChange(r.now)
 	r.hook("Drop", func() { r.kind.drop(r, p) })
