@@ -46,6 +46,17 @@ func TestAPlayerWhoCannotComeBackLeavesAtOnce(t *testing.T) {
 	}
 }
 
+func TestAnAnonymousSeatEndsSoonAfterItsNode(t *testing.T) {
+	roomtest.Run(t, tallies(func(k *rooms.Type[tally]) { k.Grace, k.Saves = rooms.Forever, rooms.EveryChange }), func(t *testing.T, s *node) {
+		inRoom(t, s, "ann", "a")
+		guest := inRoom(t, s, "", "a")
+		s.Crash()
+		ann := named(s, "ann")
+		s.Wait(70 * time.Second)
+		hears(t, ann, `["resume","ann"]`, `["drop","`+guest.ID()+`"]`, `["leave","`+guest.ID()+`"]`)
+	})
+}
+
 func TestANamedPlayerCannotTakeAnAnonymousSeat(t *testing.T) {
 	roomtest.Run(t, tallies(nil), func(t *testing.T, s *node) {
 		guest := inRoom(t, s, "", "a")

@@ -171,11 +171,19 @@ func (s *store) Enter(ctx context.Context, opening storage.Opening, characters [
 }
 
 func (s *store) Save(ctx context.Context, opening storage.Opening, serial int64, save *storage.Save) error {
+	sim := s.process.sim
+	if sim.without.letterRemoval && sim.dice.below(10) == 0 {
+		save = new(*save)
+		save.Read = nil
+	}
+	if sim.without.awaitedSaves && s.process.toDatabase.refusals.Load() > 0 {
+		return nil
+	}
 	return tell(ctx, s, func(ctx context.Context) error {
 		sleep(ctx, time.Duration(s.process.saveDelay.Load()))
 		err := s.db.Save(ctx, opening, serial, save)
 		if err == nil {
-			s.process.sim.audit.stored(save)
+			sim.audit.stored(save)
 		}
 		return err
 	})

@@ -107,13 +107,13 @@ func beginEach[T any](all []T, begin func(T) (end func())) (end func()) {
 
 // freezeDuringLogin has a player open a tab on a machine as it freezes, and later one on another.
 func freezeDuringLogin(m *machine, d *dice) (end func()) {
-	sim, p, thaw := m.sim, pick(d, m.sim.players), m.frozen.shut()
-	if !p.hasToken() {
+	sim, openTab, thaw := m.sim, m.sim.anyPlayer(d), m.frozen.shut()
+	if openTab == nil {
 		return thaw
 	}
-	p.openTab(m.current.Load())
+	openTab(m.current.Load())
 	time.Sleep(concurrentLogins)
-	p.openTab(sim.machines[(m.number+1)%len(sim.machines)].current.Load())
+	openTab(sim.machines[(m.number+1)%len(sim.machines)].current.Load())
 	return thaw
 }
 

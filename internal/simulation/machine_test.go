@@ -10,9 +10,9 @@ import (
 
 	"github.com/tilewire/tilewire/internal/clock"
 	"github.com/tilewire/tilewire/internal/cluster"
-	"github.com/tilewire/tilewire/internal/gateway"
 	"github.com/tilewire/tilewire/internal/hub"
 	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/roomtypes"
 	"github.com/tilewire/tilewire/internal/storage"
 )
 
@@ -70,29 +70,33 @@ type process struct {
 
 	member *cluster.Member
 	hub    *hub.Hub
+	game   roomtypes.Game // nil in the tile world
 }
 
 // run wires a node up as package node does, and returns when it has exited.
 func (p *process) run() {
 	defer p.kill()
 	log := p.sim.log.Named(p.id)
-	clk := clock.New(p, func(time.Duration, bool) {})
+	noteClock := func(_ time.Duration, followed bool) {
+		if followed && time.Duration(p.clockError.Load()).Abs() > time.Minute {
+			p.sim.clockWasFarOff.Store(true)
+		}
+	}
+	noteClock(0, true)
+	clk := clock.New(p, noteClock)
 	retrier := &storage.Retrier{Clock: clk, Log: log}
 	store, bus := newStore(p), p.sim.redis.connect(p)
-	game := newGame(p, store, log)
+	profile, startHub := p.sim.load(p, store, log)
+	profile.Address, profile.Content = p.name, fmt.Sprint(p.version)
 
 	var err error
 	p.member, err = cluster.Join(p.serving, cluster.Config{
-		Profile: storage.Profile{Address: p.name, Content: fmt.Sprint(p.version), Protocol: game.Protocol().Version, Offers: game.Offers()},
-		Store:   store, Retrier: retrier, Bus: bus, Probe: p.probe, Stop: func(error) { p.terminate() }, Clock: clk, Log: log,
+		Profile: profile, Store: store, Retrier: retrier, Bus: bus, Probe: p.probe, Stop: func(error) { p.terminate() }, Clock: clk, Log: log,
 	})
 	if err != nil {
 		return
 	}
-	p.hub = hub.New(hub.Config{
-		Game: game, TickRate: tickRate, Grace: grace, Settings: gateway.Settings{RoomSize: roomSize, MaxLag: time.Second},
-		Member: p.member, Store: store, Retrier: retrier, Bus: bus, Clock: clk, Monitor: p.sim.audit, Log: log,
-	})
+	p.hub = startHub(hub.Config{Member: p.member, Store: store, Retrier: retrier, Bus: bus, Clock: clk, Monitor: p.sim.audit, Log: log})
 	p.current.Store(p)
 	log.Info("started", zap.Int("version", p.version))
 

@@ -15,7 +15,7 @@ const concurrentLogins = 2 * time.Second
 
 // player is a person with one token, who may open it in a new tab at any time. Only the newest tab acts and reconnects.
 type player struct {
-	sim    *simulation
+	sim    *tiles
 	number int
 	dice   *dice
 

@@ -13,7 +13,7 @@ import (
 
 // scene is a calm cluster of three, in which one fault is about to strike.
 type scene struct {
-	*simulation
+	*tiles
 	t      *testing.T
 	victim *process  // it runs a room
 	others []*player // those that are connected to other nodes
@@ -23,10 +23,10 @@ type scene struct {
 // scenario runs a script against a scene.
 func scenario(t *testing.T, script func(*scene)) {
 	t.Parallel()
-	simulate(t, 1, 3, cures{}, func(s *simulation) {
+	simulate(t, newTiles, 1, 3, cures{}, func(s *tiles) {
 		s.setMood(probing)
 		time.Sleep(grace + time.Second) // so that rooms with nobody connected have closed
-		sc := &scene{simulation: s, t: t}
+		sc := &scene{tiles: s, t: t}
 		sc.arrange()
 		script(sc)
 	}).report(t)

@@ -15,7 +15,9 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/tilewire/tilewire/internal/hub"
 	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/internal/storage/memstore"
 )
 
@@ -39,22 +41,36 @@ const (
 type cures struct {
 	outageCheck    bool // a node without its database asks whether the others have theirs
 	lateLoginCheck bool // a login that was held up yields to one that was made meanwhile
+	awaitedSaves   bool // a save is stored before the store says so
+	letterRemoval  bool // a save removes the letters that its room has read
+}
+
+// workload is a game, and those who play it.
+type workload interface {
+	// load gives a new process its game. It returns what the node offers, and what starts its hub.
+	load(p *process, s *store, log *zap.Logger) (storage.Profile, func(hub.Config) *hub.Hub)
+	startPlayers(seed uint64)
+	// anyPlayer returns what has one of them connect once more, or nil.
+	anyPlayer(d *dice) (openTab func(at *process))
+	// checkRecovery follows the last fault, and returns how much the players have been told is stored.
+	checkRecovery() (acknowledged int)
 }
 
 // simulation is one run of a cluster and its players, in fake time.
 type simulation struct {
+	workload
 	without  cures
 	dice     *dice // for all that the schedule leaves open
 	db       *memstore.DB
 	redis    redis
 	machines []*machine
-	players  []*player
 	audit    *audit
 	log      *zap.Logger
 	story    strings.Builder // all nodes' logs
 
-	version, lastItem atomic.Int64
-	playersMood       atomic.Int32
+	version        atomic.Int64
+	playersMood    atomic.Int32
+	clockWasFarOff atomic.Bool // a node has gone by a wrong hour, so its rooms may have deadlines that far away
 
 	// These end in turn: the players, the nodes, and what is still on the network.
 	playing, serving, running             context.Context
@@ -63,23 +79,27 @@ type simulation struct {
 
 // outcome is what a run has shown.
 type outcome struct {
-	broken map[promise]string
-	items  int // that were acknowledged
-	story  string
+	broken       map[promise]string
+	acknowledged int // items, or changes to rooms
+	story        string
 }
 
 // simulate starts a cluster, runs a script against it, and then checks that it recovers.
-func simulate(t *testing.T, seed uint64, machines int, without cures, script func(*simulation)) (result outcome) {
+func simulate[W workload](t *testing.T, newWorkload func(*simulation) W, seed uint64, machines int, without cures, script func(W)) (result outcome) {
 	synctest.Test(t, func(*testing.T) {
 		s := &simulation{without: without, dice: newDice(seed, 0), db: memstore.New()}
 		s.log = newLog(&s.story)
 		s.audit = newAudit(s.db, s.log)
+		w := newWorkload(s)
+		s.workload = w
 		stop := s.start(seed, machines)
 		time.Sleep(3 * time.Second)
-		script(s)
-		s.checkRecovery()
+		script(w)
+		acknowledged := w.checkRecovery()
+		s.checkNodes()
 		stop()
-		result = outcome{items: s.audit.countItems(), broken: s.audit.broken, story: s.story.String()}
+		s.audit.countItems()
+		result = outcome{acknowledged: acknowledged, broken: s.audit.broken, story: s.story.String()}
 	})
 	return result
 }
@@ -118,11 +138,7 @@ func (s *simulation) start(seed uint64, machines int) (stop func()) {
 		s.machinesDone.Go(func() { m.supervise(s.serving) })
 	}
 	time.Sleep(time.Second)
-	for i := range playerCount {
-		p := &player{sim: s, number: i, dice: newDice(seed, uint64(100+i))}
-		s.players = append(s.players, p)
-		p.openTab(nil)
-	}
+	s.startPlayers(seed)
 	return func() {
 		stopPlayers()
 		s.playersDone.Wait()
@@ -155,40 +171,10 @@ func (s *simulation) follow(schedule []incident) {
 	faults.Wait()
 }
 
-func (s *simulation) checkRecovery() {
-	s.setMood(probing)
-	if stuck := s.await(s.players, recoveryBound, answered, stepped, gainedItem, lostItem); stuck != nil {
-		s.audit.fail(playGoesOn, "players %v do not, %v after the faults", stuck, recoveryBound)
-	}
-	s.setMood(resting)
-	time.Sleep(recoveryBound)
-	for _, p := range s.players {
-		p.locked(func() {
-			if p.openTabs != 1 {
-				s.audit.fail(oneCharacter, "player %d has %d connections", p.number, p.openTabs)
-			}
-		})
-	}
+func (s *simulation) checkNodes() {
 	for _, m := range s.machines {
 		if p := m.current.Load(); p == nil || p.health() != (inspect.Health{}) {
 			s.audit.fail(playGoesOn, "machine %s has no ready node", m.name)
-		}
-	}
-}
-
-// await waits for players to make each of some kinds of progress, and returns the numbers of those that do not in time.
-func (s *simulation) await(players []*player, limit time.Duration, kinds ...progress) (stuck []int) {
-	const step = 50 * time.Millisecond
-	for began := time.Now(); ; {
-		time.Sleep(step)
-		stuck = nil
-		for _, p := range players {
-			if !p.hasMade(began, kinds...) {
-				stuck = append(stuck, p.number)
-			}
-		}
-		if stuck == nil || time.Since(began) >= limit {
-			return stuck
 		}
 	}
 }
