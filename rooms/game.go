@@ -14,6 +14,7 @@ import (
 
 	"github.com/tilewire/tilewire/internal/clock"
 	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/recording"
 	"github.com/tilewire/tilewire/internal/roomtypes"
 	"github.com/tilewire/tilewire/internal/router"
 	"github.com/tilewire/tilewire/internal/router/message"
@@ -40,6 +41,7 @@ type Game struct {
 	onConnection []func(*Client) error
 	static       fs.FS
 	routes       *http.ServeMux
+	recordings   *recording.Folder // nil unless the node records
 
 	// Start sets these.
 	router  *router.Router

@@ -93,6 +93,7 @@ func (r *Room) queue(to *stay, frame link.Frame) {
 func (r *Room) deliver(to *stay, stream int64, frame link.Frame) {
 	switch {
 	case stream != 0:
+		to.player.noteFrame(frame.Data)
 		r.out.Send(stream, frame)
 	case len(frame.Data) > 0 && frame.Data[0] != message.KindVolatile && to.missedBytes < maxMissed:
 		to.missed, to.missedBytes = append(to.missed, bytes.Clone(frame.Data)), to.missedBytes+len(frame.Data)

@@ -3,6 +3,7 @@ package rooms
 import (
 	"time"
 
+	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/link"
 	"github.com/tilewire/tilewire/internal/router/message"
 )
@@ -11,6 +12,7 @@ import (
 type Player struct {
 	room *Room
 	seat seat
+	tap  *inspect.Tap // nil unless an operator watches it
 }
 
 // seat is what is stored of a player.

@@ -55,7 +55,7 @@ func (g wiredGame) Open(id storage.RoomID, checkpoint []byte, now time.Time, out
 			return nil, fmt.Errorf("its stored state cannot be read, and is kept as it is: %w", err)
 		}
 	}
-	return opening{r}, nil
+	return opening{r}.recorded(), nil
 }
 
 func (r *Room) restore(checkpoint []byte) error {

@@ -97,6 +97,7 @@ func (r *Room) receive(s *stay, in message.Input) {
 		return
 	}
 	s.Sequence = in.Sequence
+	s.player.noteInput(in.Packet)
 	from := asker{Player: s.player.ID(), Stay: s.ID, ID: in.ID, stay: s}
 	if in.Leaving {
 		r.withdraw(s)

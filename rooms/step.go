@@ -46,6 +46,7 @@ func (r opening) Step(now time.Time, events []runner.Event) runner.Needs {
 		Paused:  r.output.bytes > pauseAtHeld,
 		Done:    r.ledger.Closed && len(r.ledger.Calls) == 0 || !sleepAt.IsZero() && !r.now.Before(sleepAt),
 		Overran: overran,
+		Players: len(r.seats.players),
 	}
 }
 

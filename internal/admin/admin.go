@@ -22,9 +22,10 @@ type Config struct {
 	Token   string // if it is empty, the address must be a loopback one
 	Metrics prometheus.Gatherer
 
-	// A hosted game has neither of these.
+	// A tile world has the first two, a game with room types the third, and a hosted game none.
 	Dictionary []byte // as clients get it
 	TickRate   int
+	RoomTypes  []string
 
 	Self  string // this node's id
 	Nodes func() []storage.Node

@@ -13,6 +13,9 @@ import (
 	"github.com/tilewire/tilewire/internal/storage"
 )
 
+// maxQuery has room for a search and a chosen room, with every byte escaped.
+const maxQuery = 8 << 10
+
 // api is what the dashboard's page calls.
 type api struct{ Config }
 
@@ -25,10 +28,11 @@ func (a api) route(mux *http.ServeMux) {
 }
 
 type overview struct {
-	Self     string       `json:"self"`
-	Hosted   bool         `json:"hosted"`
-	TickRate int          `json:"tickRate"`
-	Nodes    []nodeStatus `json:"nodes"`
+	Self      string       `json:"self"`
+	Hosted    bool         `json:"hosted"`
+	TickRate  int          `json:"tickRate"`
+	RoomTypes []string     `json:"roomTypes,omitempty"`
+	Nodes     []nodeStatus `json:"nodes"`
 }
 
 type nodeStatus struct {
@@ -38,17 +42,23 @@ type nodeStatus struct {
 }
 
 func (a api) overview(w http.ResponseWriter, r *http.Request) {
+	query := r.URL.Query()
+	q := inspect.Question{Search: query.Get("search"), Chosen: &storage.RoomID{Name: query.Get("map"), Key: query.Get("key")}}
+	if len(r.URL.RawQuery) > maxQuery {
+		http.Error(w, "the search is longer than any room's name", http.StatusBadRequest)
+		return
+	}
 	nodes := a.Nodes()
 	statuses := make([]nodeStatus, len(nodes))
 	var asking sync.WaitGroup
 	for i, node := range nodes {
 		asking.Go(func() {
-			answer, err := a.Ask(r.Context(), node.ID, inspect.Question{})
+			answer, err := a.Ask(r.Context(), node.ID, q)
 			statuses[i] = nodeStatus{Node: node, Answer: answer, Silent: err != nil}
 		})
 	}
 	asking.Wait()
-	writeJSON(w, overview{Self: a.Self, Hosted: a.Dictionary == nil, TickRate: a.TickRate, Nodes: statuses})
+	writeJSON(w, overview{Self: a.Self, Hosted: a.Dictionary == nil && a.RoomTypes == nil, TickRate: a.TickRate, RoomTypes: a.RoomTypes, Nodes: statuses})
 }
 
 // refusal is an error that is the request's fault. Any other is the cluster's.
@@ -107,7 +117,7 @@ func (a api) askRoom(r *http.Request, node string, q inspect.Question) (answer i
 		}
 		return int64(n)
 	}
-	q.Room = &storage.RoomID{Name: query.Get("map"), Instance: int(number("instance"))}
+	q.Room = &storage.RoomID{Name: query.Get("map"), Instance: int(number("instance")), Key: query.Get("key")}
 	q.Epoch, q.Character, q.After = number("epoch"), number("character"), int(number("after"))
 	if err != nil {
 		return answer, err

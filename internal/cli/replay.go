@@ -7,16 +7,23 @@ import (
 	"io"
 	"os"
 
+	"github.com/alecthomas/kong"
+
+	"github.com/tilewire/tilewire/internal/metrics"
+	"github.com/tilewire/tilewire/internal/node"
 	"github.com/tilewire/tilewire/internal/recording"
+	"github.com/tilewire/tilewire/internal/settings"
 )
 
 type replayCommand struct {
-	File string `arg:"" help:"A file that serve --record has written."`
-	Tick *int   `placeholder:"N" help:"Stop after this tick, and print the state as JSON."`
+	Path string `arg:"" name:"file" help:"A file that serve --record has written."`
+	Tick *int   `aliases:"step" placeholder:"N" help:"Stop after this tick or step, and print the state as JSON."`
+	Game string `placeholder:"DIR" help:"The game folder, for room types that read it."`
+	settings.File
 }
 
 func (c *replayCommand) Help() string {
-	return `A game with rules in Go replays with its own binary.
+	return `A game with rules or room types in Go replays with its own binary.
 
 Examples:
 
@@ -24,25 +31,47 @@ Examples:
     tilewire replay --tick 812 FILE > state.json`
 }
 
-func (c *replayCommand) Run(env *environment) error {
-	file, err := os.Open(c.File)
+func (c *replayCommand) Run(env *environment, line *kong.Context) error {
+	file, err := os.Open(c.Path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if err := c.replay(env, file); err != nil {
-		return fmt.Errorf("%s: %w", c.File, err)
+	game := recording.Game{Rules: env.program.AllRules()}
+	if env.program.Rooms != nil {
+		if game.Reopen, err = replayRoomTypes(env, line); err != nil {
+			return err
+		}
+	} else if c.Game != "" || c.Settings != "" {
+		return errors.New("--game and --settings are for a game with room types: a tile world's recording holds its map")
+	}
+	if err := c.replay(env, file, game); err != nil {
+		return fmt.Errorf("%s: %w", c.Path, err)
 	}
 	return nil
 }
 
-func (c *replayCommand) replay(env *environment, file io.Reader) error {
-	r, err := recording.Open(file, env.program.AllRules())
+// replayRoomTypes sets the game up as serve would. Its log has what the handlers cause, such as a panic's stack.
+func replayRoomTypes(env *environment, line *kong.Context) (recording.Reopen, error) {
+	s, err := env.sources(line).Load()
+	if err != nil {
+		return nil, err
+	}
+	s.Guests = true // nobody connects, so it needs no --jwt-key
+	types, err := node.DefineRoomTypes(env.program, s)
+	if err != nil {
+		return nil, concealed(err)
+	}
+	return types.Replay(metrics.New(), newLogger(env.stderr, s.LogLevel)), nil
+}
+
+func (c *replayCommand) replay(env *environment, file io.Reader, game recording.Game) error {
+	r, err := recording.Open(file, game)
 	if err != nil {
 		return err
 	}
-	w, first := r.World, r.World.Tick()
-	chosen := func() bool { return c.Tick != nil && w.Tick() == *c.Tick }
+	first := r.At
+	chosen := func() bool { return c.Tick != nil && r.At == *c.Tick }
 	for err == nil && !chosen() {
 		if err = env.ctx.Err(); err == nil {
 			err = r.Step()
@@ -52,17 +81,14 @@ func (c *replayCommand) replay(env *environment, file io.Reader) error {
 	case chosen():
 		out := json.NewEncoder(env.stdout)
 		out.SetIndent("", "  ")
-		err = out.Encode(w.Snapshot())
+		err = out.Encode(r.State())
 	case !errors.Is(err, io.EOF):
 	case c.Tick != nil:
-		err = fmt.Errorf("it holds ticks %d to %d, and not %d", first, w.Tick(), *c.Tick)
+		err = fmt.Errorf("it holds %ss %d to %d, and not %d", r.Unit, first, r.At, *c.Tick)
 	case r.Differs == 0:
-		_, err = fmt.Fprintf(env.stdout, "%s#%d: ticks %d to %d are as recorded\n", w.Map().Name, w.Instance(), first, w.Tick())
+		_, err = fmt.Fprintf(env.stdout, "%s: %ss %d to %d are as recorded\n", r.Name, r.Unit, first, r.At)
 	default:
 		err = nil
 	}
-	if r.Differs != 0 {
-		err = errors.Join(fmt.Errorf("tick %d is the first that differs: the rules are not the recorded ones, or they depend on more than the world", r.Differs), err)
-	}
-	return err
+	return errors.Join(r.Difference(), err)
 }

@@ -15,9 +15,6 @@ import (
 	"github.com/tilewire/tilewire/internal/wire"
 )
 
-// maxShown is the largest packet whose data an operator is shown.
-const maxShown = 8 << 10
-
 // Inspect implements runner.Process.
 func (c *Copy) Inspect(q inspect.Question) (report runner.Report) {
 	c.mu.Lock()
@@ -65,23 +62,17 @@ func note(tap *inspect.Tap, way direction, whole []byte) {
 		return
 	}
 	h, payload := readHead(whole), whole[1:]
-	shown := struct {
-		Event     string          `json:"event"`
-		Namespace string          `json:"namespace,omitempty"`
-		Data      json.RawMessage `json:"data,omitempty"`
-		Bytes     int             `json:"bytes"`
-	}{Event: string(h.label), Bytes: len(payload)}
+	shown := inspect.Message{Event: string(h.label), Bytes: len(payload)}
 	namespace, _, _ := bytes.Cut(h.Namespace, []byte("?")) // older clients put their credentials there
 	shown.Namespace = string(namespace[:min(len(namespace), maxName)])
 	switch {
-	case len(payload) > maxShown, h.Type != wire.Event && h.Type != wire.Ack:
+	case len(payload) > inspect.MaxShown, h.Type != wire.Event && h.Type != wire.Ack:
 	case whole[0] == message.Binary:
 		shown.Namespace, shown.Data = msgpackAsJSON(payload)
-	case json.Valid(h.Data):
+	default:
 		shown.Data = h.Data
 	}
-	text, _ := json.Marshal(shown) // its Data is valid
-	tap.Keep(inspect.Packet{Up: way == up, JSON: string(text)})
+	tap.KeepMessage(way == up, shown)
 }
 
 // msgpackAsJSON returns no data for a packet that JSON cannot hold.

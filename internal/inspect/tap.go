@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 )
@@ -8,6 +9,8 @@ import (
 const (
 	tapLasts = 5 * time.Second // after it was last read
 	tapKeeps = 100             // packets
+	// MaxShown is the bytes of the largest Message whose data is kept.
+	MaxShown = 8 << 10
 )
 
 // Tap keeps the latest packets of a player whom an operator watches. A nil tap keeps nothing.
@@ -33,4 +36,21 @@ func (t *Tap) Read(after int) (packets []Packet, last int) {
 func (t *Tap) Keep(packet Packet) {
 	t.count++
 	t.packets = append(t.packets[max(0, len(t.packets)+1-tapKeeps):], packet)
+}
+
+// Message is a Socket.IO packet, as an operator sees it.
+type Message struct {
+	Event     string          `json:"event"`
+	Namespace string          `json:"namespace,omitempty"`
+	Data      json.RawMessage `json:"data,omitempty"`
+	Bytes     int             `json:"bytes"`
+}
+
+// KeepMessage is Keep for a Message. It leaves out data that is too large, or is not JSON.
+func (t *Tap) KeepMessage(up bool, m Message) {
+	if m.Bytes > MaxShown || !json.Valid(m.Data) {
+		m.Data = nil
+	}
+	text, _ := json.Marshal(m) // its Data is valid
+	t.Keep(Packet{Up: up, JSON: string(text)})
 }

@@ -40,7 +40,7 @@ func New() *Metrics {
 		return prometheus.CounterOpts{Name: "tilewire_" + name, Help: help}
 	}
 	m.ticks = in.NewHistogram(prometheus.HistogramOpts{
-		Name: "tilewire_tick_seconds", Help: "How long a room's tick takes, its writes included.", Buckets: prometheus.ExponentialBuckets(50e-6, 2, 13),
+		Name: "tilewire_tick_seconds", Help: "How long a room's tick or step takes, its writes included.", Buckets: prometheus.ExponentialBuckets(50e-6, 2, 13),
 	})
 	m.saves = in.NewHistogram(prometheus.HistogramOpts{
 		Name: "tilewire_save_delay_seconds", Help: "How long a room's save takes to be stored.", Buckets: prometheus.ExponentialBuckets(1e-3, 2, 14),
@@ -49,7 +49,7 @@ func New() *Metrics {
 	for event, options := range [inspect.Events]prometheus.CounterOpts{
 		inspect.FellBehind:       counter("fell_behind_total", "Times that a slow player was made to skip to the present."),
 		inspect.JoinTimedOut:     counter("join_timeouts_total", "Connections closed because they never asked for the handshake resources."),
-		inspect.RulePanicked:     counter("rule_panics_total", "Ticks of a room in which a game rule panicked."),
+		inspect.RulePanicked:     counter("rule_panics_total", "Ticks in which a game's rule panicked, and panics in its room types' handlers."),
 		inspect.MessagesLost:     counter("message_losses_total", "Gaps and silences in the messages from other nodes."),
 		inspect.CharacterRefused: counter("refused_characters_total", "Times that a character was refused because its rows cannot be read or written."),
 		inspect.RoomFailed:       counter("room_failures_total", "Times that a room stopped because it was stuck, or a row cannot be read or written."),

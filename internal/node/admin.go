@@ -29,14 +29,23 @@ func (n *Node) openAdmin() error {
 		return fmt.Errorf("--admin: %w", err)
 	}
 	n.adminURL = url
+	var roomTypes []string
+	if n.types != nil {
+		for _, offer := range n.types.Offers() {
+			roomTypes = append(roomTypes, offer.Name)
+		}
+	}
 	var stalled atomic.Uint64 // on this address; they join the public one's count
 	n.metrics.Watch(func() server.Stats {
 		stats := n.stats()
 		stats.Refusals[stall.Limit] += stalled.Load()
 		return stats
-	}, func() inspect.Answer { return n.askSelf(inspect.Question{}) })
+	}, func() inspect.Answer { return n.askSelf(inspect.Question{}) }, roomTypes...)
 	guard := stall.Guard{Stalled: func(*http.Request) { stalled.Add(1) }}
-	config := admin.Config{Token: s.AdminToken, Metrics: n.metrics.Registry, Self: n.store.Node(), Nodes: n.member.Nodes, Ask: n.ask, Drain: n.drain}
+	config := admin.Config{
+		Token: s.AdminToken, Metrics: n.metrics.Registry, RoomTypes: roomTypes,
+		Self: n.store.Node(), Nodes: n.member.Nodes, Ask: n.ask, Drain: n.drain,
+	}
 	if n.tiles != nil {
 		config.Dictionary, config.TickRate = n.game.Load().Dictionary.JSON(), s.TickRate
 	}

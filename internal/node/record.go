@@ -5,12 +5,10 @@ import (
 	"fmt"
 
 	"github.com/tilewire/tilewire/internal/recording"
-	"github.com/tilewire/tilewire/internal/tileroom"
-	"github.com/tilewire/tilewire/world"
 )
 
 // openRecordings returns nil if nothing is to be recorded.
-func (n *Node) openRecordings() (func(*world.World) tileroom.Recorder, error) {
+func (n *Node) openRecordings() (*recording.Folder, error) {
 	if n.settings.Record == "" {
 		return nil, nil
 	}
@@ -22,5 +20,5 @@ func (n *Node) openRecordings() (func(*world.World) tileroom.Recorder, error) {
 		folder.Close()
 		return nil
 	})
-	return func(w *world.World) tileroom.Recorder { return folder.Record(w) }, nil
+	return folder, nil
 }

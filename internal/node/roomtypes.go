@@ -45,7 +45,12 @@ func (n *Node) defineRoomTypes() (err error) {
 	return n.options.Validate()
 }
 
-func (n *Node) offerRoomTypes() (err error) {
+func (n *Node) offerRoomTypes() error {
+	recordings, err := n.openRecordings()
+	if err != nil {
+		return err
+	}
+	n.types.Record(recordings)
 	n.profile = storage.Profile{Offers: n.types.Offers()}
 	if n.bus != nil {
 		n.profile.Content, err = executableDigest()

@@ -17,8 +17,12 @@ func (n *Node) makeTileWorld() (err error) {
 		Dictionary: game.Dictionary, Rules: game.Rules, Maps: game.Maps, StartMap: n.startMap,
 		TickRate: s.TickRate, SegmentSize: s.SegmentSize, Monitor: n.metrics, Log: n.log,
 	}
-	if config.Record, err = n.openRecordings(); err != nil {
+	recordings, err := n.openRecordings()
+	if err != nil {
 		return err
+	}
+	if recordings != nil {
+		config.Record = func(w *world.World) tileroom.Recorder { return recordings.Record(w) }
 	}
 	if config.Resources, err = n.storeResources(game.Resources); err != nil {
 		return err

@@ -6,30 +6,38 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
 )
 
 const (
-	maxFileSize  = 16 << 20
-	minFiles     = 8    // so that dropping the oldest loses only a part
-	waitingLimit = 4096 // pieces for the disk; more are lost, since no room may wait for it
+	maxFileSize = 16 << 20
+	minFiles    = 8         // so that dropping the oldest loses only a part
+	maxFiles    = 250_000   // since each takes memory and a block of the disk, however short it is
+	maxWaiting  = 256 << 20 // bytes for the disk; more are lost, since no room may wait for it
 )
 
 // Folder holds recordings, within a size. It is safe for concurrent use.
 type Folder struct {
-	dir      string
-	fileSize int // the bytes of steps after which a file ends
-	log      *zap.Logger
-	waiting  chan piece
-	done     chan struct{}
+	dir          string
+	fileSize     int // the bytes of steps after which a file ends
+	log          *zap.Logger
+	gaps, faults rate.Sometimes
+	wake         chan struct{}
+	done         chan struct{}
+
+	mu           sync.Mutex
+	waiting      []piece
+	waitingBytes int // with those that are being written
+	closed       bool
 
 	// Only the writer uses these.
-	spare      int64
-	files      []*file // oldest first
-	complained time.Time
+	spare int64
+	files []*file // oldest first
 }
 
 type file struct {
@@ -61,7 +69,8 @@ func OpenFolder(dir string, size int64, log *zap.Logger) (*Folder, error) {
 	slices.SortStableFunc(earlier, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
 	f := &Folder{
 		dir: dir, fileSize: int(min(size/minFiles, maxFileSize)), log: log, spare: size,
-		waiting: make(chan piece, waitingLimit), done: make(chan struct{}),
+		wake: make(chan struct{}, 1), done: make(chan struct{}),
+		gaps: rate.Sometimes{Interval: time.Minute}, faults: rate.Sometimes{Interval: time.Minute},
 	}
 	for _, info := range earlier {
 		f.files = append(f.files, &file{name: info.Name(), size: info.Size()})
@@ -71,37 +80,55 @@ func OpenFolder(dir string, size int64, log *zap.Logger) (*Folder, error) {
 	return f, nil
 }
 
-// Close writes what is waiting. Every recorder must have been closed.
+// Close writes what is waiting. What a recorder hands over later, as that of a stuck room may, is lost.
 func (f *Folder) Close() {
-	close(f.waiting)
+	f.mu.Lock()
+	f.closed = true
+	close(f.wake)
+	f.mu.Unlock()
 	<-f.done
 }
 
 func (f *Folder) append(to *file, data []byte) {
-	select {
-	case f.waiting <- piece{to, data}:
-	default:
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case f.closed:
+	case f.waitingBytes >= maxWaiting:
 		to.ended.Store(true)
-		f.log.Warn("the disk is too slow for the recordings; one has a gap", zap.String("file", to.name))
+		f.gaps.Do(func() {
+			f.log.Warn("the disk is too slow for the recordings; some have gaps", zap.String("file", to.name))
+		})
+	default:
+		f.waiting, f.waitingBytes = append(f.waiting, piece{to, data}), f.waitingBytes+len(data)
+		if len(f.wake) == 0 {
+			f.wake <- struct{}{}
+		}
 	}
 }
 
 func (f *Folder) run() {
 	defer close(f.done)
-	for p := range f.waiting {
-		if err := f.write(p); err != nil {
-			p.file.ended.Store(true)
-			if time.Since(f.complained) > time.Minute {
-				f.complained = time.Now()
-				f.log.Error("a recording cannot be written", zap.Error(err))
+	for range f.wake {
+		f.mu.Lock()
+		pieces, bytes := f.waiting, f.waitingBytes
+		f.waiting = nil
+		f.mu.Unlock()
+		for _, p := range pieces {
+			if err := f.write(p); err != nil {
+				p.file.ended.Store(true)
+				f.faults.Do(func() { f.log.Error("a recording cannot be written", zap.Error(err)) })
 			}
 		}
+		f.mu.Lock()
+		f.waitingBytes -= bytes
+		f.mu.Unlock()
 	}
 }
 
 func (f *Folder) write(p piece) error {
 	size := int64(len(p.data))
-	for f.spare < size && len(f.files) > 0 && !p.file.ended.Load() {
+	for (f.spare < size && len(f.files) > 0 || p.file.size == 0 && len(f.files) >= maxFiles) && !p.file.ended.Load() {
 		oldest := f.files[0]
 		if err := os.Remove(filepath.Join(f.dir, oldest.name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err

@@ -81,7 +81,7 @@ func record(dir string, size int64, ticks int, log *zap.Logger) []string {
 }
 
 func replay(file []byte, rules *world.Rules) (*Replay, error) {
-	r, err := Open(bytes.NewReader(file), rules)
+	r, err := Open(bytes.NewReader(file), Game{Rules: rules})
 	for err == nil {
 		err = r.Step()
 	}
@@ -99,10 +99,10 @@ const fixtureTicks = 120
 func TestTheFirstFormatReplays(t *testing.T) {
 	if *newFixture {
 		recorded := must(os.ReadFile(record(t.TempDir(), 1<<30, fixtureTicks, zap.NewNop())[0]))
-		os.WriteFile(fmt.Sprintf("testdata/format-%d.recording", format), recorded, 0o644)
+		os.WriteFile(fmt.Sprintf("testdata/format-%d.recording", tileFormat), recorded, 0o644)
 	}
 	for name, file := range map[string][]byte{"as written": fixture(), "with CRLF": bytes.ReplaceAll(fixture(), []byte("\n"), []byte("\r\n"))} {
-		if r, err := replay(file, builtin.Rules()); err != nil || r.Differs != 0 || r.World.Tick() != fixtureTicks {
+		if r, err := replay(file, builtin.Rules()); err != nil || r.Differs != 0 || r.At != fixtureTicks {
 			t.Errorf("%s: %+v, %v", name, r, err)
 		}
 	}
@@ -134,7 +134,7 @@ func TestAFolderStaysWithinItsSizeAndEachFileStandsAlone(t *testing.T) {
 		if err != nil || r.Differs != 0 {
 			t.Fatalf("%s: %+v, %v", name, r, err)
 		}
-		total, last = total+len(file), max(last, r.World.Tick())
+		total, last = total+len(file), max(last, r.At)
 	}
 	if _, err := os.Stat(foreign); err != nil || total > size || len(files) < 2 || last != ticks {
 		t.Errorf("%d files of %d bytes end at tick %d; the other file: %v", len(files), total, last, err)
@@ -150,7 +150,7 @@ func TestAStateLargerThanTheFolderIsReported(t *testing.T) {
 
 func TestAFileCutByACrashReplaysUpToTheCut(t *testing.T) {
 	file := fixture()
-	if r, err := replay(file[:len(file)-10], builtin.Rules()); err != nil || r.World.Tick() != fixtureTicks-1 {
+	if r, err := replay(file[:len(file)-10], builtin.Rules()); err != nil || r.At != fixtureTicks-1 {
 		t.Errorf("%+v, %v", r, err)
 	}
 }
@@ -160,7 +160,7 @@ func TestFaultyFilesAreNamed(t *testing.T) {
 	for _, c := range []struct{ file, want string }{
 		{"", "it is not a recording"},
 		{"{}\n", "it is not a recording"},
-		{change(`"format":1`, `"format":2`), "it has format 2, from a newer tilewire; this one knows formats up to 1"},
+		{change(`"format":1`, `"format":3`), "it has format 3, from a newer tilewire; this one knows formats up to 2"},
 		{change(`"instance":1`, `"instance":2`), "its starting state is damaged"},
 		{change(`{"now"`, `{now`), "line 2 is damaged"},
 	} {
@@ -176,8 +176,8 @@ func FuzzReplay(f *testing.F) {
 	f.Add([]byte(`{"now":"0001-01-01T00:00:00Z","joins":[{"id":1,"place":{"map":"undercroft","tile":{"X":-1,"Y":9999}}}],"leaves":[1,1]}`))
 	f.Fuzz(func(t *testing.T, steps []byte) {
 		r, _ := replay(append(bytes.Clone(lines[0]), steps...), builtin.Rules())
-		if most := bytes.Count(steps, []byte("\n")) + 1; r.World.Tick() > most {
-			t.Errorf("%d lines made %d ticks", most, r.World.Tick())
+		if most := bytes.Count(steps, []byte("\n")) + 1; r.At > most {
+			t.Errorf("%d lines made %d ticks", most, r.At)
 		}
 	})
 }

@@ -9,7 +9,11 @@ import (
 	"net/url"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/tilewire/tilewire/internal/hub"
+	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/recording"
 	"github.com/tilewire/tilewire/internal/router"
 	"github.com/tilewire/tilewire/internal/storage"
 )
@@ -34,6 +38,10 @@ type Game interface {
 	Static() fs.FS
 	// Routes serves the game's own, and passes other requests on.
 	Routes(other http.Handler) http.Handler
+	// Record has every room recorded, unless the folder is nil. It comes before Start.
+	Record(folder *recording.Folder)
+	// Replay takes the place of Start, for a game that only runs recordings.
+	Replay(monitor inspect.Monitor, log *zap.Logger) recording.Reopen
 	// Start puts the game on a hub, once. It fills in the config's EventType.
 	Start(config hub.Config) *hub.Hub
 	// Accept takes a socket, which lasts until ctx ends, or returns its connect

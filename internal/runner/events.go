@@ -21,7 +21,8 @@ const (
 // eventRoom runs a room of an EventType. It takes no beats, so one that waits costs no time.
 type eventRoom struct {
 	*gameRoom
-	held atomic.Bool // the permit has kept it from a step
+	held  atomic.Bool // the permit has kept it from a step
+	gauge gauge
 
 	game    EventRoom
 	streams streams
@@ -29,13 +30,13 @@ type eventRoom struct {
 	alarm   <-chan time.Time
 	alarmAt time.Time // zero once it has fired
 	reading bool      // letters are being read, or have been and are not yet stored as such
-
-	steps    int
-	lastStep time.Duration
 }
 
 func newEventRoom(r *room) *eventRoom {
-	return &eventRoom{gameRoom: newGameRoom(r), streams: streams{news: link.News{Ready: r.mailbox.wake}}}
+	return &eventRoom{
+		gameRoom: newGameRoom(r), streams: streams{news: link.News{Ready: r.mailbox.wake}},
+		gauge: gauge{status: inspect.RoomStatus{Room: r.id}, since: time.Now(), busy: true},
+	}
 }
 
 func (r *eventRoom) run() { r.play(r.live) }
@@ -92,14 +93,16 @@ func (r *eventRoom) proceed() bool {
 
 func (r *eventRoom) step() {
 	began, now, events := time.Now(), r.Clock.Now(), r.streams.collect()
+	r.gauge.begin(began)
 	r.watchdog.watch(func() { r.needs = r.game.Step(now, events) })
 	r.streams.endStep()
 	r.flush()
-	r.steps, r.lastStep = r.steps+1, time.Since(began)
-	r.Monitor.Ticked(r.lastStep, r.needs.Overran)
+	took := time.Since(began)
+	r.sent.Add(r.gauge.end(r.needs.Players, took, r.streams.bytesSent))
+	r.Monitor.Ticked(took, r.needs.Overran)
 	if at := r.needs.WakeAt; !at.IsZero() && (r.alarmAt.IsZero() || at.Before(r.alarmAt)) {
 		wait := min(at.Sub(now), longestWait)
-		r.alarm, r.alarmAt = r.Clock.After(wait-r.lastStep), now.Add(wait)
+		r.alarm, r.alarmAt = r.Clock.After(wait-took), now.Add(wait)
 	}
 }
 
@@ -190,7 +193,7 @@ func (r *eventRoom) supervise(permit Permit) {
 
 func (r *eventRoom) inspect(q inspect.Question) (reply Report) {
 	r.watchdog.watch(func() { reply = r.game.Inspect(q) })
-	reply.Status.Room, reply.Status.Tick, reply.Status.TickMicros, reply.Status.Bytes = r.id, r.steps, r.lastStep.Microseconds(), r.streams.bytesSent
+	reply.Status, _ = r.gauge.read(time.Now())
 	if reply.Picture != nil {
 		reply.Picture.Epoch = r.opening.Epoch
 	}

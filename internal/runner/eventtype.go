@@ -25,7 +25,8 @@ type EventRoom interface {
 	// The runner stores it on another goroutine, and calls Saved before it takes the next.
 	TakeSave(last bool) *storage.Save
 	Saved()
-	// Inspect changes nothing. If it reports a player as Kicked, the next step has that event.
+	// Inspect is asked about this room alone, and changes nothing. The runner fills in the Status.
+	// If it reports a player as Kicked, the next step has that event.
 	Inspect(q inspect.Question) Report
 	// Close is the last call of this opening.
 	Close()
@@ -57,6 +58,7 @@ type Needs struct {
 	Paused  bool      // no step while a save is under way, since too much waits for it
 	Done    bool      // to be closed
 	Overran bool      // it has skipped a tick
+	Players int       // how many it has, for operators
 }
 
 // Outlet is how a room acts on the outside. It ignores a stream that has ended.

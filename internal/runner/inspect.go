@@ -18,13 +18,12 @@ const AnswerWithin = time.Second
 
 // Answer replies to an operator's question about this node's rooms.
 func (r *Runner) Answer(ctx context.Context, q inspect.Question) inspect.Answer {
+	if r.config.EventType != nil && q.Room == nil {
+		return r.census(q)
+	}
 	ctx, cancel := context.WithTimeout(ctx, AnswerWithin)
 	defer cancel()
-	rooms := slices.DeleteFunc(slices.Clone(r.all()), func(open *room) bool { return q.Room != nil && open.id != *q.Room })
-	slices.SortFunc(rooms, func(a, b *room) int {
-		return cmp.Or(cmp.Compare(a.id.Name, b.id.Name), a.id.Instance-b.id.Instance, cmp.Compare(a.id.Key, b.id.Key))
-	})
-
+	rooms := r.askedBy(q)
 	replies := make([]chan Report, len(rooms))
 	for i, open := range rooms {
 		replies[i] = make(chan Report, 1)
@@ -42,6 +41,22 @@ func (r *Runner) Answer(ctx context.Context, q inspect.Question) inspect.Answer 
 		}
 	}
 	return answer
+}
+
+func (r *Runner) askedBy(q inspect.Question) []*room {
+	if q.Room == nil {
+		return slices.SortedFunc(slices.Values(r.all()), func(a, b *room) int { return byName(a.id, b.id) })
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if open := r.byID[*q.Room]; open != nil {
+		return []*room{open}
+	}
+	return nil
+}
+
+func byName(a, b storage.RoomID) int {
+	return cmp.Or(cmp.Compare(a.Name, b.Name), a.Instance-b.Instance, cmp.Compare(a.Key, b.Key))
 }
 
 // Report is one room's part of an answer.

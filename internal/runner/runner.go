@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -42,6 +43,8 @@ type Config struct {
 	Clock   *clock.Clock
 	Monitor inspect.Monitor
 	Log     *zap.Logger
+
+	sent *atomic.Int64 // the bytes of all event rooms' frames
 }
 
 // Permit is what a node's rooms may do now.
@@ -76,6 +79,7 @@ type Runner struct {
 
 // New starts a runner with no rooms. Close ends it.
 func New(config Config) *Runner {
+	config.sent = new(atomic.Int64)
 	r := &Runner{config: config, opened: make(chan struct{}, 1), byID: map[storage.RoomID]*room{}}
 	r.refusals.Interval = storage.RemindEvery
 	r.ctx, r.cancel = context.WithCancelCause(context.Background())
