@@ -34,7 +34,7 @@ var (
 	}
 	knownLimits = []string{
 		"MessageSize", "Nesting", "Attachments", "EventsPerSecond", "HandshakesPerSecond",
-		"Connections", "ConnectionsPerAddress", "JoinTimeout", "Backlog", "Origins", "Arguments", "Stalled",
+		"Connections", "ConnectionsPerAddress", "JoinTimeout", "Backlog", "Origins", "Arguments", "Stalled", "AwaitTimeout", "Namespaces",
 	}
 )
 
