@@ -1,14 +1,19 @@
 // The calls to the node that served this page. The types mirror those of internal/inspect.
 
-/** @typedef {{ map: string, instance: number }} Room */
+/** @typedef {{ map: string, instance: number, key?: string }} Room */
 /** @typedef {{ state: string, cpuSeconds: number, memoryBytes: number, loopDelayMicros: number, restarts: number }} Process */
 /** @typedef {{ event: string, up?: boolean, messages: number, bytes: number }} Traffic */
 /** @typedef {{ room: Room, stalled?: boolean, players: number, tick: number, tickMicros: number, bytes: number, process?: Process }} RoomStatus */
-/** @typedef {{ id: string, address: string, draining: boolean, silent?: boolean, connected: number, rooms: RoomStatus[] | null, traffic?: Traffic[] }} NodeStatus */
-/** @typedef {{ self: string, hosted: boolean, tickRate: number, nodes: NodeStatus[] }} Overview */
+/** @typedef {{ types: Record<string, { rooms: number, players: number, stalled?: number }>, found: number, bytes: number, slowestMicros: number }} Census */
+/** @typedef {{ id: string, address: string, draining: boolean, silent?: boolean, connected: number, rooms: RoomStatus[] | null, traffic?: Traffic[], census?: Census }} NodeStatus */
+/** @typedef {{ self: string, hosted: boolean, tickRate: number, roomTypes?: string[], nodes: NodeStatus[] }} Overview */
 /** @typedef {{ id: number, type: string, x: number, y: number, name?: string, address?: string, character?: number, dropped?: boolean }} Figure */
 /** @typedef {{ up?: boolean, json: string }} Packet */
-/** @typedef {{ epoch: number, width: number, height: number, blocked?: string, entities: Figure[], packets?: Packet[], lastPacket: number }} Picture */
+/**
+ * @typedef {{ state: string, stateBytes: number, fault?: string, size?: number, public?: boolean, locked?: boolean, closed?: boolean,
+ *   labels?: Record<string, string>, calls?: number, timers?: { at: string, message: string }[], timerCount?: number }} Contents
+ */
+/** @typedef {{ epoch: number, width: number, height: number, blocked?: string, entities: Figure[], contents?: Contents, packets?: Packet[], lastPacket: number }} Picture */
 /** @typedef {Record<string, Record<string, any>>} Dictionary */
 
 const PATIENCE = 5000;
@@ -24,8 +29,8 @@ async function call(method, path, query = {}) {
 }
 
 export const api = {
-  /** @returns {Promise<Overview>} */
-  overview: () => call("GET", "overview"),
+  /** @param {Partial<Room> & { search?: string }} wanted among the named rooms that are listed @returns {Promise<Overview>} */
+  overview: (wanted) => call("GET", "overview", wanted),
   /** @returns {Promise<Dictionary>} */
   dictionary: () => call("GET", "dictionary"),
   /** @param {string} node @param {Room & { epoch: number, character: number, after: number }} question @returns {Promise<Picture>} */

@@ -1,6 +1,6 @@
 import { api } from "./api.js";
 import { confirmThen, fill, find, showList } from "./dom.js";
-import { counted, duration, percent, roomName, traffic } from "./format.js";
+import { counted, duration, firstOf, percent, roomName, traffic } from "./format.js";
 import { Plot } from "./plot.js";
 import { Rates } from "./rates.js";
 
@@ -8,6 +8,7 @@ import { Rates } from "./rates.js";
 /** @import { Kind } from "./kinds.js" */
 
 const TINTS = ["#5eb1ff", "#4fd6a3", "#f5c35b", "#b99cff", "#ff9d6b", "#6be0ec", "#f58fd0"];
+const MOST_LISTED = 100; // of a node's named rooms
 const CPU_SPAN = 5; // readings, since a copy's reports are not in step with them
 
 const sum = (/** @type {number} */ a, /** @type {number} */ b) => a + b;
@@ -35,9 +36,10 @@ export class ClusterPanel {
   }
 
   /** @param {Overview} overview @param {number} time */
-  measure({ nodes, hosted }, time) {
+  measure({ nodes, hosted, roomTypes }, time) {
     const rooms = nodes.flatMap((node) => roomsOf(node).filter(({ stalled }) => !stalled).map((status) => ({ ...status, key: rateKey(node, status.room) })));
-    this.#bytes.read(time, rooms.map(({ key, bytes }) => [key, bytes]));
+    const wholeNodes = nodes.flatMap(({ id, census }) => (census ? [{ key: id, bytes: census.bytes }] : []));
+    this.#bytes.read(time, [...rooms, ...wholeNodes].map(({ key, bytes }) => [key, bytes]));
     this.#cpu.read(time, rooms.map(({ key, process }) => [key, 100 * (process?.cpuSeconds ?? 0)]));
 
     const sample = (/** @type {(node: NodeStatus) => number} */ valueOf) =>
@@ -46,9 +48,10 @@ export class ClusterPanel {
     const total = (/** @type {Rates} */ rates) => sample((node) => roomsOf(node).map(({ room }) => rates.of(rateKey(node, room)) ?? 0).reduce(sum, 0));
     this.#plots.players.add(time, sample((node) => node.connected));
     if (hosted) this.#plots.delay.add(time, worst(({ process }) => process?.loopDelayMicros ?? 0));
+    else if (roomTypes) this.#plots.tick.add(time, sample(({ census }) => census?.slowestMicros ?? 0));
     else this.#plots.tick.add(time, worst(({ tickMicros }) => tickMicros));
     if (this.#hasRates || !rooms.length) { // else this is the first of the two readings that a rate needs
-      this.#plots.traffic.add(time, total(this.#bytes));
+      this.#plots.traffic.add(time, roomTypes ? sample(({ id }) => this.#bytes.of(id) ?? 0) : total(this.#bytes));
       if (hosted) this.#plots.cpu.add(time, total(this.#cpu));
     }
     this.#hasRates = rooms.length > 0;
@@ -58,13 +61,15 @@ export class ClusterPanel {
   show(overview, chosen) {
     const kind = this.#kind;
     const budget = 1e6 / overview.tickRate;
-    if (!overview.hosted) fill(document, { "#budget": `${duration(budget)} available` });
+    if (overview.tickRate) fill(document, { "#budget": `${duration(budget)} available` });
+    showTypes(overview);
     showList(find("#nodes"), "node", overview.nodes, ({ id }) => id, (element, node) => {
       const trouble = node.draining ? "draining" : node.silent ? "not answering" : "";
       fill(element, {
         ".id": node.id,
         ".state": trouble || (node.id === overview.self ? "this node" : ""),
         ".facts": node.silent ? node.address : `${node.address} · ${counted(node.connected, "player")} connected`,
+        ".cut": node.census?.found === 0 && countRooms([node]) ? "No room matches." : firstOf(MOST_LISTED, node.census?.found ?? 0),
       });
       find(".heading", element).classList.toggle("troubled", Boolean(trouble));
       find(".swatch", element).style.setProperty("--dot", this.#tint(node));
@@ -90,6 +95,21 @@ export class ClusterPanel {
 
 /** @param {NodeStatus} node @returns {RoomStatus[]} */
 export const roomsOf = (node) => node.rooms ?? [];
+
+/** @param {NodeStatus[]} nodes */
+export const countRooms = (nodes) =>
+  nodes.flatMap((node) => (node.census ? Object.values(node.census.types).map(({ rooms }) => rooms) : roomsOf(node).length)).reduce(sum, 0);
+
+/** Lists a game's room types with their counts over the cluster. A click searches for that type's rooms. @param {Overview} overview */
+function showTypes({ nodes, roomTypes = [] }) {
+  const search = /** @type {HTMLInputElement} */ (find("#room-search"));
+  showList(find("#types ul"), "type-row", roomTypes, String, (row, name) => {
+    const total = (/** @type {"rooms" | "players"} */ what) => nodes.map(({ census }) => census?.types[name]?.[what] ?? 0).reduce(sum, 0);
+    const sought = search.value === `${name}/`;
+    fill(row, { ".name": name, ".count": total("rooms"), ".players": total("players") });
+    Object.assign(find("button", row), { ariaCurrent: `${sought}`, onclick: () => (search.value = search.value === `${name}/` ? "" : `${name}/`) });
+  });
+}
 
 /** @param {NodeStatus} node @param {Room} room */
 const rateKey = (node, room) => `${node.id} ${roomName(room)}`;

@@ -28,7 +28,23 @@ export const counted = (count, noun, plural = `${noun}s`) => `${count} ${count =
 export const firstOf = (most, count) => (count > most ? `The first ${most} of ${count}` : "");
 
 /** @param {Room} room */
-export const roomName = ({ map, instance }) => `${map}#${instance}`;
+export const roomName = ({ map, instance, key }) => (key ? `${map}/${key}` : `${map}#${instance}`);
 
 /** @param {Figure} player */
 export const playerName = ({ name, id }) => name || `Player ${id}`;
+
+const DEEPEST_INDENT = 12;
+// A string, which may be cut short; a list of plain values or an empty object, which stays on one line; or punctuation.
+const JSON_TOKEN = /"(?:[^"\\]|\\.?)*"?|\[[^"[\]{]*\]|\{\}|[[\]{},:]/g;
+
+/** Lays out compact JSON without parsing it, so that it may be cut short, and large numbers keep their digits. @param {string} json */
+export function indented(json) {
+  let depth = 0;
+  const newLine = (/** @type {number} */ deeper) => `\n${"  ".repeat(Math.min((depth += deeper), DEEPEST_INDENT))}`;
+  return json.replace(JSON_TOKEN, (token) => {
+    if (token[0] === '"') return token;
+    if (token.length > 1) return token.replaceAll(",", ", ");
+    if (token === ":") return ": ";
+    return "]}".includes(token) ? newLine(-1) + token : token + newLine(token === "," ? 0 : 1);
+  });
+}

@@ -1,8 +1,8 @@
-// What differs between a tile world and a hosted game, in the panels that both have.
+// What differs between a tile world, a hosted game and room types, in the panels that all have.
 
 import { bytes, duration, percent, roomName, traffic } from "./format.js";
 
-/** @import { Figure, Room, RoomStatus } from "./api.js" */
+/** @import { Figure, Overview, Picture, Room, RoomStatus } from "./api.js" */
 /** @typedef {typeof TILES} Kind */
 /** @typedef {{ bytes?: number, cpu?: number }} RoomRates */
 
@@ -41,7 +41,7 @@ export const TILES = {
   place: ({ dropped, x, y }) => (dropped ? "dropped" : `${x}, ${y}`),
   /** @type {(a: Figure, b: Figure) => number} */
   order: (a, b) => (a.name ?? "").localeCompare(b.name ?? "") || a.id - b.id,
-  /** Milliseconds between two looks at a room. @type {(entities: number) => number} */
+  /** Milliseconds between two looks at a room. @type {(latest: Picture | undefined) => number} */
   period: () => 200,
 };
 
@@ -77,5 +77,29 @@ export const HOSTED = {
   place: ({ address = "" }) => address,
   order: (a, b) => (a.character ?? 0) - (b.character ?? 0),
   // Each look lists every connection, so a crowded copy is looked at less often.
-  period: (connections) => Math.min(Math.max(200, connections / 5), 2000),
+  period: (latest) => Math.min(Math.max(200, (latest?.entities.length ?? 0) / 5), 2000),
 };
+
+/** @type {Kind} */
+export const ROOM_TYPES = {
+  ...TILES,
+  name: "types",
+  words: {
+    ...TILES.words,
+    packet: "event",
+    noRoom: "No room is awake.",
+    closed: "This room is not awake: it sleeps, or has closed.",
+    choose: "Choose a player to see its events.",
+    waiting: "Waiting for an event.",
+    search: "Find by id",
+    kick: "The player loses its seat, and its clients are disconnected and do not reconnect by themselves. This is no ban: it can join again.",
+  },
+  troubled: ({ stalled }) => Boolean(stalled),
+  place: ({ dropped }) => (dropped ? "dropped" : ""),
+  order: HOSTED.order,
+  // Each look also has the room encode its whole state, so it waits a second more for each megabyte.
+  period: (latest) => 300 + HOSTED.period(latest) + (latest?.contents?.stateBytes ?? 0) / 1000,
+};
+
+/** @param {Overview} overview */
+export const kindOf = ({ hosted, roomTypes }) => (hosted ? HOSTED : roomTypes ? ROOM_TYPES : TILES);

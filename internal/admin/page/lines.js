@@ -18,7 +18,7 @@ export function tileLines(dictionary) {
 }
 
 /** @type {LineReader} */
-export function hostedLine({ json }) {
+export function eventLine({ json }) {
   const { event, namespace, data, bytes } = JSON.parse(json);
   const named = Array.isArray(data) && typeof data[0] !== "object" && `${data[0]}` === event; // the label says it already
   return { label: namespace && namespace !== "/" ? `${namespace} ${event}` : event, body: named ? data.slice(1) : data, size: bytes, raw: json };

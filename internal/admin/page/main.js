@@ -1,10 +1,10 @@
 import { api, poll } from "./api.js";
-import { ClusterPanel, roomsOf } from "./cluster.js";
-import { fill } from "./dom.js";
+import { ClusterPanel, countRooms, roomsOf } from "./cluster.js";
+import { fill, find } from "./dom.js";
 import { EventTable } from "./events.js";
 import { counted, roomName } from "./format.js";
-import { HOSTED, TILES } from "./kinds.js";
-import { hostedLine, tileLines } from "./lines.js";
+import { TILES, kindOf } from "./kinds.js";
+import { eventLine, tileLines } from "./lines.js";
 import { RoomPanel } from "./room.js";
 
 /** @import { Overview } from "./api.js" */
@@ -20,7 +20,7 @@ class Dashboard {
   /** @param {Overview} overview */
   constructor(overview) {
     this.#overview = { ...overview, self: "" };
-    this.#kind = overview.hosted ? HOSTED : TILES;
+    this.#kind = kindOf(overview);
     document.body.classList.add(this.#kind.name);
     this.#room = new RoomPanel(this.#kind);
     this.#cluster = new ClusterPanel(this.#kind, (room) => {
@@ -32,11 +32,16 @@ class Dashboard {
     });
   }
 
+  /** A node lists only some of its named rooms. These are the ones that it should not leave out. */
+  get wanted() {
+    return { ...this.#room.room, search: /** @type {HTMLInputElement} */ (find("#room-search")).value.trim() };
+  }
+
   /** @param {Overview} latest @param {number} time */
   async update(latest, time) {
     // A restart may bring another dictionary, or another kind of game.
-    if (latest.hosted !== this.#overview.hosted) return location.reload();
-    if (latest.self !== this.#overview.self) this.#room.log.use(latest.hosted ? hostedLine : tileLines(await api.dictionary()));
+    if (kindOf(latest) !== this.#kind) return location.reload();
+    if (latest.self !== this.#overview.self) this.#room.log.use(this.#kind === TILES ? tileLines(await api.dictionary()) : eventLine);
     this.#overview = latest;
     this.#cluster.measure(latest, time);
     this.#events.measure(latest, time);
@@ -51,7 +56,7 @@ class Dashboard {
     const chosen = this.#room.room;
     this.#room.node = chosen && rooms.find(({ room }) => roomName(room) === roomName(chosen))?.node;
     this.#cluster.show(this.#overview, chosen);
-    fill(document, { "#status": `${counted(nodes.length, "node")} · ${counted(rooms.length, words.room, words.rooms)}` });
+    fill(document, { "#status": `${counted(nodes.length, "node")} · ${counted(countRooms(nodes), words.room, words.rooms)}` });
   }
 }
 
@@ -60,7 +65,7 @@ let dashboard;
 
 poll(() => 1000, async () => {
   const asked = performance.now(); // a busy page reads the answer late, which would skew the rates
-  const latest = await api.overview().catch(() => undefined);
+  const latest = await api.overview(dashboard?.wanted ?? {}).catch(() => undefined);
   document.body.classList.toggle("offline", !latest);
   if (!latest) return fill(document, { "#status": "This node does not answer" });
   dashboard ??= new Dashboard(latest);

@@ -1,7 +1,8 @@
 import { api } from "./api.js";
+import { showContents } from "./contents.js";
 import { confirmThen, fill, find, showList } from "./dom.js";
 import { counted, firstOf, playerName } from "./format.js";
-import { HOSTED } from "./kinds.js";
+import { HOSTED, ROOM_TYPES } from "./kinds.js";
 import { PacketLog } from "./packets.js";
 import { RoomCanvas } from "./picture.js";
 
@@ -10,7 +11,7 @@ import { RoomCanvas } from "./picture.js";
 
 const MOST_ROWS = 200;
 
-/** The chosen room or copy: its players, the packets of one of them, and a room's picture. */
+/** The chosen room or copy: its players, the packets of one of them, and a room's picture or contents. */
 export class RoomPanel {
   log;
   /** @type {Room | undefined} */ room;
@@ -36,7 +37,7 @@ export class RoomPanel {
 
   /** Milliseconds until the next refresh is due. */
   get period() {
-    return this.#kind.period(this.#picture?.entities.length ?? 0);
+    return this.#kind.period(this.#picture);
   }
 
   /** @param {Room} room */
@@ -78,6 +79,8 @@ export class RoomPanel {
     const [name, headcount, absence] = [this.room && title(this.room), counted(players.length, words.player), picture ? "" : this.#absence];
     if (this.#kind === HOSTED) {
       fill(document, { "#copy-name": name ?? "Connections", "#copy-facts": picture ? headcount : "", "#copy-hint": absence });
+    } else if (this.#kind === ROOM_TYPES) {
+      fill(document, { "#room-name": name ?? "Room", "#room-facts": showContents(picture?.contents), "#room-hint": absence, "#copy-facts": picture ? players.length : "" });
     } else {
       const facts = picture ? `${picture.width} × ${picture.height} tiles · ${headcount} · ${picture.entities.length} entities` : "";
       fill(document, { "#room-name": name ?? "Room", "#room-facts": facts, "#room-hint": absence });
