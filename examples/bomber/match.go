@@ -50,7 +50,7 @@ func matchType(boards map[string]board) rooms.Type[match] {
 		Events: rooms.Handlers{
 			"enter pending game":     func(m *match, r *rooms.Room, _ *rooms.Player) { m.announce(r) },
 			"start game":             (*match).start,
-			"update player position": (*match).move,
+			"update player position": relay,
 			"create bomb":            (*match).plant,
 			"pick up spoil":          (*match).pickUp,
 			"player died":            (*match).bury,

@@ -24,10 +24,12 @@ type spoil struct {
 
 func (m *match) isPlaying(p *rooms.Player) bool { return m.Started && !m.Players[p.ID()].Dead }
 
-func (m *match) move(r *rooms.Room, p *rooms.Player, to point) {
-	if m.isPlaying(p) {
-		r.Except(p).Emit("move player", object{"player_id": p.ID(), "x": to.X, "y": to.Y})
-	}
+// relay passes on a position, which is most of what is sent. A struct is quicker to encode than a map.
+func relay(_ *match, r *rooms.Room, p *rooms.Player, to point) {
+	r.Except(p).Emit("move player", struct {
+		ID string `json:"player_id"`
+		point
+	}{p.ID(), to})
 }
 
 func (m *match) plant(r *rooms.Room, p *rooms.Player, at cell) {
