@@ -17,6 +17,10 @@ import (
 	"github.com/tilewire/tilewire/internal/wire"
 )
 
+// writeAtOnce is the bytes of an event that does not wait for the end of its batch. One buffer
+// then serves client after client while it is in the processor's cache, in place of one for each.
+const writeAtOnce = 4 << 10
+
 // stay is one client's time in one room, over any number of lines. It keeps
 // each input until the room has confirmed it, and sends the rest again over a new line.
 type stay struct {
@@ -33,7 +37,6 @@ type stay struct {
 	confirmed   int
 	unconfirmed []message.Input
 	bytes       int // of those
-	scratch     []byte
 	debts       debts
 }
 
@@ -74,13 +77,10 @@ func (s *stay) refuse(unanswered debts, why error) {
 
 // put needs the lock.
 func (s *stay) put(in message.Input) {
-	const keptScratch = 4 << 10
-	in.Confirmed = s.confirmed
-	encoded := in.Append(s.scratch[:0])
-	s.line.Put(encoded)
-	if cap(encoded) <= keptScratch {
-		s.scratch = encoded
-	}
+	var head [32]byte // enough but for attachments
+	list := in.List
+	in.Confirmed, in.List = s.confirmed, nil
+	s.line.Put(in.Append(head[:0]), list)
 }
 
 // send waits for space in the window, and returns the input's sequence, or 0 if the stay or ctx has ended.
@@ -174,6 +174,9 @@ func (s *stay) receive(l *line, frame link.Frame) {
 			if p.ID == wire.NoID || s.settle(p.ID) {
 				c.router.config.Monitor.Sent(inspect.PacketGame, p.Size())
 				c.conn.Hold(p.List, p.Attachments, p.ID)
+			}
+			if p.Size() >= writeAtOnce {
+				c.conn.Flush()
 			}
 		})
 	}
