@@ -1,9 +1,11 @@
-// Plays the game that `tilewire init` writes. cli-tutorial.test.mjs builds and plays its Go module.
+// Plays the games that `tilewire init` writes. cli-tutorial.test.mjs builds and plays the module of --go.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { launchChromium, openWindow } from "./support/browser.mjs";
 import { gameFolder } from "./support/game.mjs";
-import { folder, run, serve } from "./support/tilewire.mjs";
+import { ROOT, folder, run, serve } from "./support/tilewire.mjs";
 import { PATIENCE } from "./support/wait.mjs";
 
 let browser;
@@ -76,4 +78,26 @@ test("a game's own page comes first", async (t) => {
   t.after(() => server.stop());
   assert.equal(await (await fetch(server.url)).text(), "mine");
   assert.equal((await fetch(`${server.url}/absent`)).status, 404);
+});
+
+test("the game of room types builds as it is, and two tabs play it through a restart", async (t) => {
+  const cwd = join(folder(), "dot");
+  assert.equal(run("init", cwd, "--rooms", "--source", ROOT).status, 0);
+  execFileSync("go", ["build", "-buildvcs=false"], { cwd });
+  const binary = join(cwd, "dot");
+  let server = await serve({}, { cwd, binary });
+  t.after(() => server.stop());
+  const window = await openWindow(t, browser);
+  const [ada, bo] = [await window.newPage(), await window.newPage()];
+  const shows = (page, hasText) => page.getByRole("status").filter({ hasText }).waitFor();
+  for (const page of [ada, bo]) await page.goto(server.url);
+  await shows(ada, "·");
+
+  // The dot may jump under the pointer.
+  while (!/You: [1-9]/.test(await bo.getByRole("status").innerText())) await bo.getByRole("button").click();
+  await shows(ada, /[0-9a-f]{4}: [1-9]/);
+  await server.stop();
+  await shows(bo, "Reconnecting");
+  server = await serve({ listen: new URL(server.url).host, data: server.data }, { cwd, binary });
+  await shows(bo, /You: [1-9]/);
 });

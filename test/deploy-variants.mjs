@@ -7,7 +7,7 @@ import { chmodSync, copyFileSync, readFileSync, readdirSync, writeFileSync } fro
 import { join } from "node:path";
 import { test } from "node:test";
 import { io } from "socket.io-client";
-import { CHAT, PRIVATE, SOCKET_IO, assertSafe, deploy, joinChat, newGame, playMeadow, rehearse, spreadOver } from "./support/rehearsal.mjs";
+import { CHAT, PRIVATE, SOCKET_IO, WARM_BUILD, assertSafe, deploy, joinChat, newGame, playMeadow, rehearse, spreadOver } from "./support/rehearsal.mjs";
 import { StockPlayer } from "./support/stock.mjs";
 import { ROOT, folder, run } from "./support/tilewire.mjs";
 import { until } from "./support/wait.mjs";
@@ -43,6 +43,21 @@ test("a game folder's cluster, with a release's binary on Alpine", async (t) => 
   const project = await rehearse(t, deploy(newGame({}), "--cluster", "--binary", release("linux")));
   await spreadOver(project, 3);
   await playMeadow(t, project.urls[0]);
+});
+
+test("a cluster of room types serves its page, and seats two players in one room", async (t) => {
+  const project = await rehearse(t, deploy(newGame(PRIVATE, "--rooms", "--source", ROOT), "--cluster"), { buildArgs: WARM_BUILD });
+  const { urls: [url], containers: { node: [node] } } = project;
+  await assertSafe(node);
+  await spreadOver(project, 3);
+  assert.match(await (await fetch(`${url}/socket/websocket.js`)).text(), /class MinimalSocket/);
+  let scores = {};
+  for (const secret of ["ada", "bo"]) {
+    const socket = io(url, { forceNew: true, auth: { secret } }).on("scores", (latest) => (scores = latest));
+    socket.once("dot", ({ number }) => socket.emit("hit", number));
+    t.after(() => socket.close());
+  }
+  await until(() => Object.keys(scores).length === 2 && Object.values(scores).includes(1));
 });
 
 test("the dashboard is reached as the manual says", async (t) => {

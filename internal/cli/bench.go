@@ -25,7 +25,7 @@ type benchCommand struct {
 }
 
 func (c *benchCommand) Help() string {
-	return `The bots' characters stay in the server's database, so give it a --data of its own.
+	return `The bots play the tile world, and no other kind of game. Their characters stay in the server's database, so give it a --data of its own.
 
 Examples:
 
@@ -45,6 +45,9 @@ func (c *benchCommand) Validate() error {
 }
 
 func (c *benchCommand) Run(env *environment) error {
+	if env.program.Rooms != nil {
+		return errors.New("bench's bots play only the tile world, and do not know this game's events; load it with clients of your own")
+	}
 	endpoint, err := bot.Endpoint(c.URL)
 	if err != nil {
 		return err

@@ -29,11 +29,14 @@ type checkCommand struct {
 func (*checkCommand) Help() string {
 	return `It prints each map's size and count of walls, and exits with 1 on a fault. Warnings stop nothing.
 
+A program with room types sets them up on the folder as serve would, and reports their faults and those of the settings.
+
 Examples:
 
 	tilewire check my-game
 	tilewire check --json --collision-tiles 4,5 level.tmx
-	tilewire check network.json`
+	tilewire check network.json
+	go run . check .`
 }
 
 type mapSummary struct {
@@ -57,6 +60,9 @@ func (c *checkCommand) Run(env *environment, line *kong.Context) error {
 	for _, m := range all.maps {
 		fmt.Fprintf(env.stdout, "%s: %d×%d, %d blocked\n", m.Map, m.Width, m.Height, m.Blocked)
 	}
+	for _, name := range all.roomTypes {
+		fmt.Fprintln(env.stdout, "room type", name)
+	}
 	if len(all.faults) == 0 {
 		fmt.Fprintln(env.stdout, "no faults")
 	}
@@ -71,6 +77,7 @@ type checker struct {
 	sources settings.Sources
 
 	maps             []mapSummary
+	roomTypes        []string
 	faults, warnings []error
 }
 
@@ -104,6 +111,8 @@ func (c *checker) check(path string) {
 	switch ending := strings.ToLower(filepath.Ext(path)); {
 	case err != nil:
 		c.fault(fmt.Errorf("%s: %w", path, errors.Unwrap(err)))
+	case info.IsDir() && c.program.Rooms != nil:
+		c.checkRoomTypes(path)
 	case info.IsDir():
 		c.checkGame(path)
 	case ending == ".json":
@@ -128,6 +137,17 @@ func (c *checker) checkGame(folder string) {
 			c.fault(fmt.Errorf("%s: %w", folder, err))
 		}
 	}
+}
+
+func (c *checker) checkRoomTypes(folder string) {
+	s := c.settings(folder)
+	c.fault(s.Conflicts())
+	for _, name := range s.Unused() {
+		c.warnings = append(c.warnings, errors.New(unusedSetting(name)))
+	}
+	names, err := node.CheckRoomTypes(c.program, s)
+	c.fault(concealed(err))
+	c.roomTypes = append(c.roomTypes, names...)
 }
 
 func (c *checker) checkMap(path string) {

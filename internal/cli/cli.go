@@ -33,9 +33,9 @@ func (env *environment) sources(line *kong.Context) settings.Sources {
 type commands struct {
 	Init       initCommand       `cmd:"" help:"Write a small playable game to start from."`
 	Serve      serveCommand      `cmd:"" help:"Run a game."`
-	Check      checkCommand      `cmd:"" help:"Report every fault of a game folder, a map or a dictionary."`
+	Check      checkCommand      `cmd:"" help:"Report every fault of a game folder, a map, a dictionary or room types."`
 	Deploy     deployCommand     `cmd:"" help:"Write the Dockerfile and docker-compose.yml of a game."`
-	Bench      benchCommand      `cmd:"" help:"Load a running server with bots, and report what they see."`
+	Bench      benchCommand      `cmd:"" help:"Load a running tile world with bots, and report what they see."`
 	Replay     replayCommand     `cmd:"" help:"Run a recording again, and confirm that it gives the same states."`
 	Completion completionCommand `cmd:"" help:"Print the script that completes these commands in a shell."`
 	Version    versionCommand    `cmd:"" help:"Print the version."`
@@ -52,11 +52,23 @@ Examples:
 	tilewire init my-game                   start a game of your own
 	tilewire serve --game my-game --watch   run it, and reload maps as they are saved`
 
+const roomTypesDescription = `A game of room types, built on tilewire. Where an example says tilewire, run this program.
+
+Examples:
+
+	tilewire serve                       run the game
+	tilewire serve --record recordings   and keep what its rooms are given, for replay
+	tilewire check .                     report the faults of its room types and settings`
+
 // Run carries out one command line.
 func Run(ctx context.Context, p node.Program, args []string, stdout, stderr io.Writer) error {
 	answered := false // by --help or --version
+	about := description
+	if p.Rooms != nil {
+		about = roomTypesDescription
+	}
 	parser, err := kong.New(new(commands),
-		kong.Name("tilewire"), kong.Description(description), kong.Vars{"version": version()},
+		kong.Name("tilewire"), kong.Description(about), kong.Vars{"version": version()},
 		kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }),
 		kong.HelpOptions{Compact: true, WrapUpperBound: 120}, kong.ValueFormatter(helpWithDefault))
 	if err != nil {

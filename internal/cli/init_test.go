@@ -24,12 +24,14 @@ func TestInitWritesAGameWithNoFaultOrWarning(t *testing.T) {
 func TestInitWritesNothingWhenItRefuses(t *testing.T) {
 	inFolderWith(t, map[string]string{"game/resources.json": "mine", "other/go.mod": "module other\ngo 1.26"})
 	for line, want := range map[string]string{
-		"game":                     "nothing was written: game already has resources.json",
-		"game/resources.json":      "nothing was written: ",
-		"new --go":                 "--go needs --source DIR",
-		"new --source other":       "--source is for the module that --go adds",
-		"new --go --source other":  "--source: other is no clone of tilewire: its go.mod is not that of",
-		"new --go --source absent": "--source: absent is no clone of tilewire: open ",
+		"game":                       "nothing was written: game already has resources.json",
+		"game/resources.json":        "nothing was written: ",
+		"new --go":                   "--go needs --source DIR",
+		"new --source other":         "--source is for the module that --go or --rooms adds",
+		"new --rooms":                "--rooms needs --source DIR",
+		"new --rooms --source other": "--source: other is no clone of tilewire",
+		"new --go --source other":    "--source: other is no clone of tilewire: its go.mod is not that of",
+		"new --go --source absent":   "--source: absent is no clone of tilewire: open ",
 	} {
 		if got := runLine(t, node.Program{}, "init "+line); !strings.HasPrefix(got.fault, want) {
 			t.Errorf("%s: got %+v, want %s", line, got, want)

@@ -15,7 +15,7 @@ import (
 // serveCommand only declares the flags. Run reads them together with the other sources.
 type serveCommand struct {
 	settings.Serve
-	Program []string `arg:"" optional:"" passthrough:"partial" name:"-- command" help:"A Node Socket.IO server to host, unchanged, in place of a tile world."`
+	Program []string `arg:"" optional:"" passthrough:"partial" name:"-- command" help:"A Node Socket.IO server to host, unchanged, in place of the game."`
 }
 
 func (*serveCommand) Help() string {
@@ -51,7 +51,7 @@ func (c *serveCommand) Run(env *environment, line *kong.Context) error {
 		log.Warn("this is the demo: for the game in this folder, add --game .")
 	}
 	for _, name := range s.Unused() {
-		log.Warn("--" + name + " means nothing for this kind of game, and is not used")
+		log.Warn(unusedSetting(name))
 	}
 	n, err := node.Start(env.ctx, program, s, log)
 	if err != nil {
@@ -62,4 +62,8 @@ func (c *serveCommand) Run(env *environment, line *kong.Context) error {
 		fmt.Fprintln(env.stdout, "its dashboard is at", url)
 	}
 	return concealed(n.Wait())
+}
+
+func unusedSetting(name string) string {
+	return "--" + name + " means nothing for this kind of game, and is not used"
 }

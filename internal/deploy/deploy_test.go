@@ -96,6 +96,7 @@ func TestTheDockerfileSuitsTheProject(t *testing.T) {
 		"an alias in .nvmrc":          {with(manifestWith(`"engines": ["node"]`), tree{".nvmrc": "lts/*"}), Options{}, []string{"node:24-slim"}},
 		"a module with maps":          {with(goMod, aMap, tree{"main.go": onMain, "cmd/tool/main.go": onMain}), Options{}, []string{"/out/tilewire .\n", "TILEWIRE_GAME"}},
 		"a module that embeds them":   {with(goMod, tree{"cmd/a/main.go": onMain, "cmd/b/main.go": "package main"}), Options{}, []string{"/out/tilewire ./cmd/a\n", "!TILEWIRE_GAME"}},
+		"room types beside maps":      {with(goMod, aMap, tree{"main.go": onMain + `; import _ "github.com/tilewire/tilewire/rooms"`}), Options{}, []string{`CMD ["serve"]`, "!TILEWIRE_GAME", `!"check"`}},
 		"a chosen program":            {with(goMod, tree{"main.go": onMain, "b/main.go": onMain}), Options{Main: "b/"}, []string{"/out/tilewire ./b\n"}},
 		"a program on package server": {with(goMod, tree{"main.go": onServer}), Options{Command: []string{"-listen=:3000"}}, []string{`CMD ["-listen=:3000"]`, "!TILEWIRE_"}},
 		"Main, called from a package": {

@@ -79,6 +79,7 @@ func isHidden(name string) bool { return strings.ContainsAny(path.Base(name)[:1]
 type program struct {
 	dir        string // as go build takes it
 	standalone bool   // it does not import the root package, so it is on package server alone
+	roomTypes  bool   // it imports package rooms, as only a game with its own has a need to
 }
 
 var plainPath = regexp.MustCompile(`^[\w./~+-]+$`)
@@ -94,7 +95,7 @@ func findMain(dir, modulePath, chosen string) (program, error) {
 		imported := map[string]bool{}
 		addImports(imported, p, packages, modulePath)
 		if p.IsCommand() && plainPath.MatchString(name) && (imported[scaffold.ModulePath] || imported[scaffold.ModulePath+"/server"]) {
-			programs[relative(name)] = program{dir: relative(name), standalone: !imported[scaffold.ModulePath]}
+			programs[relative(name)] = program{dir: relative(name), standalone: !imported[scaffold.ModulePath], roomTypes: imported[scaffold.ModulePath+"/rooms"]}
 		}
 	}
 	names := slices.Sorted(maps.Keys(programs))

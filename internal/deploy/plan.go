@@ -15,6 +15,7 @@ type plan struct {
 
 	Hosted     bool     // tilewire runs a Node server
 	Standalone bool     // the program is on package server alone, so it has none of tilewire's commands or settings
+	RoomTypes  bool     // the program has its own
 	Maps       bool     // the folder is the game that tilewire serves
 	Command    []string // the image's CMD
 
@@ -120,6 +121,10 @@ func (p *plan) compileModule(o Options) error {
 		p.say("It must listen on :3000, and not on localhost. PORT is 3000, and its arguments are the Dockerfile's CMD.")
 	case len(o.Command) > 0:
 		return errNoArguments
+	case main.roomTypes: // the build runs no check, since setting them up may need the game's secrets and services
+		p.RoomTypes, p.Command = true, []string{"serve"}
+		p.say("This is a Go module, whose program in %s is tilewire with the game's own room types.", main.dir)
+		p.say("It runs in a copy of this folder.")
 	default:
 		p.Maps, p.Command = hasMaps(o.Dir), []string{"serve"}
 		p.say("This is a Go module, whose program in %s is tilewire with the game's own code.", main.dir)

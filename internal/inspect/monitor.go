@@ -18,11 +18,12 @@ type Event uint8
 const (
 	FellBehind       Event = iota // a slow client was made to skip to the present
 	JoinTimedOut                  // a connection never asked to join
-	RulePanicked                  // in one tick of one room
+	RulePanicked                  // in one tick of one room, or in a room type's handler
 	MessagesLost                  // between this node and another, once for each gap or silence
 	CharacterRefused              // its rows cannot be read or written
 	RoomFailed                    // its rows cannot be read or written, or it is stuck
 	ClockStepped                  // the system's clock leapt
+	AtMaxRooms                    // a room would have been made if need be, but the node has its most
 	Events                        // how many there are
 )
 

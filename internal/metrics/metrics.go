@@ -54,6 +54,7 @@ func New() *Metrics {
 		inspect.CharacterRefused: counter("refused_characters_total", "Times that a character was refused because its rows cannot be read or written."),
 		inspect.RoomFailed:       counter("room_failures_total", "Times that a room stopped because it was stuck, or a row cannot be read or written."),
 		inspect.ClockStepped:     counter("clock_steps_total", "Steps of the system's clock."),
+		inspect.AtMaxRooms:       counter("max_rooms_reached_total", "Times that a join or a creation could make no room, because --max-rooms were open."),
 	} {
 		m.events[event] = in.NewCounter(options)
 	}

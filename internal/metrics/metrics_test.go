@@ -17,9 +17,9 @@ import (
 	"github.com/tilewire/tilewire/server"
 )
 
-func watching(stats server.Stats, status inspect.Answer) *Metrics {
+func watching(stats server.Stats, status inspect.Answer, roomTypes ...string) *Metrics {
 	m := New()
-	m.Watch(func() server.Stats { return stats }, func() inspect.Answer { return status })
+	m.Watch(func() server.Stats { return stats }, func() inspect.Answer { return status }, roomTypes...)
 	return m
 }
 
@@ -76,9 +76,23 @@ func TestEachFigureReachesItsMetric(t *testing.T) {
 		"tick_seconds": 4, "tick_overruns_total": 1, "sent_bytes_total/map_init": 19, "refused_inputs_total/cooldown": 1,
 		"save_delay_seconds": 5, "service_failing/redis": 1, "cut_off": 1, "unsaved_rooms": 2,
 		"fell_behind_total": 20, "join_timeouts_total": 21, "rule_panics_total": 22, "message_losses_total": 23,
-		"refused_characters_total": 24, "room_failures_total": 25, "clock_steps_total": 26,
+		"refused_characters_total": 24, "room_failures_total": 25, "clock_steps_total": 26, "max_rooms_reached_total": 27,
 	}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestRoomTypesAreCountedByTheirCensusAndNotByTheRoomsListed(t *testing.T) {
+	got, _ := scrape(t, watching(server.Stats{}, inspect.Answer{
+		Rooms:  []inspect.RoomStatus{{Room: storage.RoomID{Name: "table", Key: "a"}, Players: 2}},
+		Census: &inspect.Census{Types: map[string]inspect.Count{"table": {Rooms: 500, Players: 900, Stalled: 3}, "lobby": {Rooms: 1, Players: 7}}},
+	}, "table", "lobby", "queue"))
+	for name, want := range map[string]float64{
+		"rooms": 501, "characters": 907, "stalled_rooms": 3, "type_rooms/table": 500, "type_players/lobby": 7, "type_rooms/queue": 0,
+	} {
+		if value, found := got[name]; !found || value != want {
+			t.Errorf("%s is %v, want %v", name, value, want)
+		}
 	}
 }
 
@@ -154,7 +168,7 @@ func TestTheManualListsEveryMetricAndLabel(t *testing.T) {
 	values, shapes := scrape(t, watching(server.Stats{}, inspect.Answer{
 		Rooms:   []inspect.RoomStatus{{Room: storage.RoomID{Instance: 1}, Process: new(inspect.Process)}},
 		Traffic: []inspect.Traffic{{Event: "(other)"}, {Event: "(ack)", Up: true}},
-	}))
+	}, "type"))
 	maps.DeleteFunc(shapes, func(name, _ string) bool { return !strings.HasPrefix(name, "tilewire_") })
 	if diff := cmp.Diff(shapes, listed); diff != "" {
 		t.Errorf("-served +listed:\n%s", diff)

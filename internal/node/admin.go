@@ -29,12 +29,7 @@ func (n *Node) openAdmin() error {
 		return fmt.Errorf("--admin: %w", err)
 	}
 	n.adminURL = url
-	var roomTypes []string
-	if n.types != nil {
-		for _, offer := range n.types.Offers() {
-			roomTypes = append(roomTypes, offer.Name)
-		}
-	}
+	roomTypes := n.roomTypeNames()
 	var stalled atomic.Uint64 // on this address; they join the public one's count
 	n.metrics.Watch(func() server.Stats {
 		stats := n.stats()

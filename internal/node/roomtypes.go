@@ -37,6 +37,25 @@ func DefineRoomTypes(p Program, s *settings.Serve) (roomtypes.Game, error) {
 	})
 }
 
+// CheckRoomTypes returns the faults that a start would find before it opens anything, or else the types' names.
+func CheckRoomTypes(p Program, s *settings.Serve) ([]string, error) {
+	n := &Node{program: p, settings: s}
+	if err := n.defineRoomTypes(); err != nil {
+		return nil, err
+	}
+	return n.roomTypeNames(), nil
+}
+
+// roomTypeNames is nil for another kind of game.
+func (n *Node) roomTypeNames() (names []string) {
+	if n.types != nil {
+		for _, offer := range n.types.Offers() {
+			names = append(names, offer.Name)
+		}
+	}
+	return names
+}
+
 func (n *Node) defineRoomTypes() (err error) {
 	if n.types, err = DefineRoomTypes(n.program, n.settings); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/link"
 	"github.com/tilewire/tilewire/internal/router/message"
 	"github.com/tilewire/tilewire/internal/storage"
@@ -142,6 +143,7 @@ func (r *Router) locate(ctx context.Context, room storage.RoomID, mayMake bool) 
 func (r *Router) isCrowded() bool {
 	crowded := r.config.Cluster.OpenRooms() >= r.config.MaxRooms
 	if crowded {
+		r.config.Monitor.Count(inspect.AtMaxRooms)
 		r.crowded.Do(func() {
 			r.config.Log.Warn("this node has --max-rooms open, and makes no more", zap.Int("rooms", r.config.MaxRooms))
 		})

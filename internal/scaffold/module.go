@@ -1,7 +1,6 @@
 package scaffold
 
 import (
-	_ "embed" // main.go
 	"errors"
 	"fmt"
 	"os"
@@ -15,9 +14,6 @@ import (
 
 // ModulePath is that of tilewire.
 const ModulePath = "github.com/tilewire/tilewire"
-
-//go:embed main.go.txt
-var mainGo []byte
 
 // addModule takes the clone's requirements and their sums, so that the game builds as it is.
 func addModule(files map[string][]byte, dir, source string) error {
@@ -44,7 +40,7 @@ func addModule(files map[string][]byte, dir, source string) error {
 		required = append(required, &modfile.Require{Mod: r.Mod, Indirect: true})
 	}
 	own.SetRequireSeparateIndirect(required)
-	files["main.go"], files["go.sum"] = mainGo, sums
+	files["go.sum"] = sums
 	files["go.mod"], err = own.Format()
 	return err
 }

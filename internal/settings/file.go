@@ -122,13 +122,13 @@ func (f file) apply(s setting, value any) error {
 	return s.setText(text)
 }
 
-// Template returns a settings file for a game folder, with every setting of a tile world explained and commented out.
-func Template() []byte {
+// Template returns a settings file for a game folder, with every setting of its kind of game explained and commented out.
+func Template(kind Kind) []byte {
 	out := []byte("# The settings of this game. Flags and TILEWIRE_* variables win over them.\n" +
 		"# Each is shown with its default. A relative path that you give starts at this file.\n")
 	var group string
 	for _, s := range declare(new(Serve)) {
-		if !(file{inGame: true}).allows(s) || s.Tag.Get("for") == "hosted" {
+		if !(file{inGame: true}).allows(s) || !s.isFor(kind) {
 			continue
 		}
 		if s.Group.Title != group {

@@ -26,10 +26,10 @@ type Serve struct {
 	StartMap    string        `for:"tiles" group:"Game" placeholder:"NAME" help:"Where new characters start. Without it, the first map by name."`
 	Watch       bool          `for:"tiles hosted" group:"Game" help:"Reload a map when it, or a tileset, template or image of it, is saved. Restart a hosted game when its code is."`
 	RoomSize    int           `for:"tiles hosted" group:"Game" default:"100" min:"1" help:"How many players a room holds before another instance of its map opens. If it is given, also how many connections a hosted game's copy takes."`
-	TickRate    int           `for:"tiles rooms" group:"Game" default:"20" min:"1" max:"240" help:"Ticks a second."`
+	TickRate    int           `for:"tiles rooms" group:"Game" default:"20" min:"1" max:"240" help:"Ticks a second, unless a room type has its own rate."`
 	SegmentSize int           `for:"tiles" group:"Game" default:"16" min:"4" max:"128" help:"The side of a segment in tiles. A player sees 3×3 segments."`
-	Grace       time.Duration `group:"Game" default:"30s" min:"0s" help:"How long a dropped player keeps its place. If it is given, also how long a hosted game's empty copy waits."`
-	Guests      bool          `for:"tiles rooms" group:"Game" default:"true" negatable:"" help:"Whether a client with no token gets a guest character."`
+	Grace       time.Duration `group:"Game" default:"30s" min:"0s" help:"How long a dropped player keeps its place, unless its room type says. If it is given, also how long a hosted game's empty copy waits."`
+	Guests      bool          `for:"tiles rooms" group:"Game" default:"true" negatable:"" help:"Whether a client with no token may play, as a guest."`
 	JWTKey      string        `for:"tiles rooms" group:"Game" name:"jwt-key" placeholder:"KEY" help:"A secret of 32 bytes or more, or a PEM public key, that verifies account tokens."`
 
 	ShardBy      string        `for:"hosted" group:"A hosted game" placeholder:"NAME" help:"The query parameter whose value keeps connections on one copy."`
@@ -78,16 +78,31 @@ func Defaults() *Serve {
 // Hosted reports whether the game is a Node server.
 func (s *Serve) Hosted() bool { return len(s.Command) > 0 }
 
+// Kind is a kind of game, as a field's tag names it.
+type Kind string
+
+// The kinds.
+const (
+	TileWorld Kind = "tiles"
+	RoomTypes Kind = "rooms"
+	hosted    Kind = "hosted"
+)
+
+func (s setting) isFor(kind Kind) bool {
+	kinds := s.Tag.Get("for")
+	return kinds == "" || strings.Contains(kinds, string(kind))
+}
+
 // Unused lists the settings that were given, and mean nothing for this kind of game.
 func (s *Serve) Unused() (names []string) {
-	kind := "tiles"
+	kind := TileWorld
 	if s.Hosted() {
-		kind = "hosted"
+		kind = hosted
 	} else if s.RoomTypes {
-		kind = "rooms"
+		kind = RoomTypes
 	}
 	for _, setting := range declare(new(Serve)) {
-		if kinds := setting.Tag.Get("for"); s.Given[setting.Name] && kinds != "" && !strings.Contains(kinds, kind) {
+		if s.Given[setting.Name] && !setting.isFor(kind) {
 			names = append(names, setting.Name)
 		}
 	}
@@ -96,7 +111,7 @@ func (s *Serve) Unused() (names []string) {
 
 // Folder says where a game is and how its maps are read.
 type Folder struct {
-	Game    string `for:"tiles rooms" placeholder:"DIR" help:"The game folder. Without it, the built-in game runs."`
+	Game    string `for:"tiles rooms" placeholder:"DIR" help:"The game folder. Without it, the built-in game runs, or room types read the working directory."`
 	Network string `for:"tiles" placeholder:"FILE" help:"The dictionary, in place of the game folder's network.json."`
 	Collision
 }

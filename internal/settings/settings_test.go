@@ -170,15 +170,18 @@ func TestEveryNumberHasALowerBoundThatItsDefaultMeets(t *testing.T) {
 	}
 }
 
-func TestTheTemplateShowsTheDefaults(t *testing.T) {
-	template := string(Template())
-	given{flags: "--game game", file: template}.expect(t, func(s *Serve) { s.Game = "game" })
-
+func TestTheTemplateShowsTheDefaultsOfItsKindOfGame(t *testing.T) {
 	commented := regexp.MustCompile(`(?m)^# (\S+ = )`)
-	if got, want := len(commented.FindAllString(template, -1)), len(declare(new(Serve)))-6; got != want {
-		t.Errorf("it has %d settings, want %d: all but game, settings and those of a hosted game", got, want)
+	for kind, c := range map[Kind]struct{ has, lacks string }{TileWorld: {"room-size", "max-rooms"}, RoomTypes: {"max-rooms", "room-size"}} {
+		template := string(Template(kind))
+		given{flags: "--game game", file: template}.expect(t, func(s *Serve) { s.Game = "game" })
+		for name, want := range map[string]bool{c.has: true, "listen": true, c.lacks: false, "game": false, "settings": false, "shard-by": false} {
+			if strings.Contains(template, "\n# "+name+" = ") != want {
+				t.Errorf("%s: is %s there? want %v", kind, name, want)
+			}
+		}
+		given{flags: "--game game", file: commented.ReplaceAllString(template, "$1")}.expect(t, func(s *Serve) {
+			s.Game, s.Data = "game", filepath.Join("game", "data")
+		})
 	}
-	given{flags: "--game game", file: commented.ReplaceAllString(template, "$1")}.expect(t, func(s *Serve) {
-		s.Game, s.Data = "game", filepath.Join("game", "data")
-	})
 }

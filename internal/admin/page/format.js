@@ -42,7 +42,7 @@ export function indented(json) {
   let depth = 0;
   const newLine = (/** @type {number} */ deeper) => `\n${"  ".repeat(Math.min((depth += deeper), DEEPEST_INDENT))}`;
   return json.replace(JSON_TOKEN, (token) => {
-    if (token[0] === '"') return token;
+    if (token[0] === '"') return token.replace(/\\(?:u00(3c|3e|26)|.)/g, (escape, code) => (code ? String.fromCharCode(parseInt(code, 16)) : escape)); // Go escapes <, > and &
     if (token.length > 1) return token.replaceAll(",", ", ");
     if (token === ":") return ": ";
     return "]}".includes(token) ? newLine(-1) + token : token + newLine(token === "," ? 0 : 1);
