@@ -9,7 +9,6 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/tilewire/tilewire/internal/edge"
-	"github.com/tilewire/tilewire/internal/link"
 	"github.com/tilewire/tilewire/internal/router/message"
 	"github.com/tilewire/tilewire/internal/wire"
 )
@@ -91,9 +90,7 @@ func (r *Room) answer(to *asker, p message.Packet) {
 		s, late = player.stayWith(to.Stay), 1 // the last input may be confirmed already
 	}
 	if s != nil {
-		frame := link.Frame{Data: r.frameForOne(message.KindPacket, p)}
-		s.keep(answer{p.ID, s.Sequence + late, frame.Data})
-		r.send(s, frame)
+		r.sendAnswer(s, s.Sequence+late, r.frameForOne(message.KindPacket, p))
 	}
 }
 
@@ -114,6 +111,7 @@ func (r *Room) run(name string, handler func() error) (undone bool, err error) {
 		_, err = r.game.guard(r.where(name), handler)
 		return false, err
 	}
+	r.runs++
 	before, held, sent, leaving, closeAsked := r.ledger, len(r.output.held), len(r.saving.sent), len(r.leaving), r.closeAsked
 	before.Timers, before.Calls = slices.Clone(before.Timers), slices.Clone(before.Calls)
 	undone, err = r.game.guard(r.where(name), func() error {
@@ -124,6 +122,7 @@ func (r *Room) run(name string, handler func() error) (undone bool, err error) {
 	if undone {
 		r.ledger, r.saving.sent, r.leaving, r.closeAsked = before, r.saving.sent[:sent], r.leaving[:leaving], closeAsked
 		r.output.forget(held)
+		r.forgetAnswers()
 		r.state = r.kind.newState()
 		must(json.Unmarshal(r.saving.state, r.state))
 		r.kind.open(r.state)

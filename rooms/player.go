@@ -56,8 +56,12 @@ func (p *Player) Join(roomType, key string, options any) error {
 }
 
 func (p *Player) refer(to message.Referral) {
-	frame := link.Frame{Data: message.Frame(message.KindReferral, to)}
+	to.ID = p.room.Rand().Uint64() // a count could go back in a crash
+	frame := message.Frame(message.KindReferral, to)
+	p.room.saving.noteChange(p.room.now)
 	for _, s := range p.seat.Stays {
-		p.room.send(s, frame)
+		if s.isPresent() {
+			p.room.sendAnswer(s, s.Sequence+1, frame)
+		}
 	}
 }

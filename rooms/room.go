@@ -33,6 +33,7 @@ type Room struct {
 	leaving    []departure
 	closeAsked bool
 	answering  *asker
+	runs       int // counts the handlers that could have been undone
 
 	lastTick, nextTick time.Time
 	busyAt             time.Time // when it last had a reason to stay awake

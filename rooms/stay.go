@@ -38,11 +38,12 @@ type stay struct {
 	unconfirmed, unconfirmedBytes int
 }
 
-// answer is the frame that has answered an input. It is sent again over each new stream, until the connection is known to have it.
+// answer is the frame of an acknowledgement or a referral. It is sent again over each new stream, until the connection is known to have it.
 type answer struct {
-	ID       int    `json:"id"`
 	Sequence int    `json:"sequence"` // of the first input whose confirmation comes after it
 	Frame    []byte `json:"frame"`
+
+	run int // of the handler that gave it
 }
 
 func (s *stay) isAwaited() bool { return !s.awaitedUntil.IsZero() }
@@ -50,16 +51,22 @@ func (s *stay) isPresent() bool { return s.stream != 0 || s.isAwaited() }
 
 func (s *stay) stopAwaiting() { s.awaitedUntil, s.missed, s.missedBytes = time.Time{}, nil, 0 }
 
-// keep stores an answer if there is space, in place of one from a handler that was undone.
-func (s *stay) keep(a answer) {
-	s.Answers = slices.DeleteFunc(s.Answers, func(other answer) bool { return other.ID == a.ID })
-	size := len(a.Frame)
-	for _, other := range s.Answers {
-		size += len(other.Frame)
+// sendAnswer also keeps the frame, if there is space.
+func (r *Room) sendAnswer(to *stay, sequence int, frame []byte) {
+	size := len(frame)
+	for _, a := range to.Answers {
+		size += len(a.Frame)
 	}
 	if size <= maxAnswers {
-		a.Frame = slices.Clone(a.Frame)
-		s.Answers = append(s.Answers, a)
+		to.Answers = append(to.Answers, answer{sequence, slices.Clone(frame), r.runs})
+	}
+	r.send(to, link.Frame{Data: frame})
+}
+
+// forgetAnswers drops those of the handler that has just run.
+func (r *Room) forgetAnswers() {
+	for _, s := range r.output.touched {
+		s.Answers = slices.DeleteFunc(s.Answers, func(a answer) bool { return a.run == r.runs })
 	}
 }
 

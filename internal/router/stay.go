@@ -38,6 +38,7 @@ type stay struct {
 	unconfirmed []message.Input
 	bytes       int // of those
 	debts       debts
+	referrals   []uint64 // the ids of the latest
 }
 
 func (s *stay) signed(hello message.Hello) message.Hello {
@@ -166,7 +167,11 @@ func (s *stay) receive(l *line, frame link.Frame) {
 		c.conn.Flush()
 	case frame.Data[0] == message.KindReferral:
 		var referral message.Referral
-		s.check(json.Unmarshal(frame.Data[1:], &referral), func() { c.refer(referral) })
+		s.check(json.Unmarshal(frame.Data[1:], &referral), func() {
+			if s.isNews(referral) {
+				c.refer(referral)
+			}
+		})
 	case frame.Data[0] == message.KindVolatile && c.conn.Behind():
 	default:
 		p, err := message.ParsePacket(frame.Data[1:])
@@ -187,6 +192,18 @@ func (s *stay) settle(id int) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.debts.remove(id)
+}
+
+// isNews reports whether a referral has come for the first time.
+func (s *stay) isNews(referral message.Referral) bool {
+	const remembered = 512 // more than a room can keep
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if slices.Contains(s.referrals, referral.ID) {
+		return false
+	}
+	s.referrals = append(s.referrals[max(0, len(s.referrals)-remembered):], referral.ID)
+	return true
 }
 
 func (s *stay) check(err error, ifSound func()) {

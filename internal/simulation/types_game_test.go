@@ -100,6 +100,7 @@ func (w *types) bookType(p *process, name string, saves rooms.Saves) rooms.Type[
 			name + ".call": func(b *book, r *rooms.Room, _ *rooms.Player, e eventID, takes time.Duration) {
 				r.Call("work", job{write(b, r, fact{event: e, causes: result}), takes})
 			},
+			name + ".refer": func(_ *book, _ *rooms.Room, p *rooms.Player, kind, key string) error { return p.Join(kind, key, nil) },
 			name + ".panic": func(b *book, r *rooms.Room, _ *rooms.Player, e eventID, ack rooms.Ack) {
 				ack(write(b, r, fact{event: e}))
 				panic("after its answer")

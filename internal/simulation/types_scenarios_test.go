@@ -149,6 +149,22 @@ func TestAnswersOutlastALossOfMessages(t *testing.T) {
 	outcome.report(t)
 }
 
+func TestAPlayerIsSentToAnotherRoomOnceOverAnyLossOfMessages(t *testing.T) {
+	play(t, func(st *stage) {
+		st.reader(st.a, "ann", ledger)
+		far := st.reader(st.b, "bob", ledger)
+		var refer *request
+		st.loseAnswers(time.Second, func() { refer = far.request(ledger+".refer", chat, "red") })
+		st.expect(far, refer, nil)
+		st.expectWrite(far, chat, 1)
+
+		st.expect(far, far.exit(chat), nil)
+		st.loseAnswers(time.Second, func() {})
+		time.Sleep(time.Second)
+		st.expect(far, far.do(chat, "write"), message.NotInRoom)
+	}).report(t)
+}
+
 func TestAnEventWhoseCallOutlastsItsSeatIsRefused(t *testing.T) {
 	play(t, func(st *stage) {
 		c := st.reader(st.a, "ann", ledger)

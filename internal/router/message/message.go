@@ -83,6 +83,7 @@ type Reply struct {
 
 // Referral sends a connection to join another room.
 type Referral struct {
+	ID      uint64          `json:"id"` // tells a repeat
 	Room    storage.RoomID  `json:"room"`
 	Options json.RawMessage `json:"options,omitempty"`
 	New     *New            `json:"new,omitempty"`
