@@ -21,8 +21,10 @@ func (r *Room) greet(stream int64, hello message.Hello) {
 	isNew := r.state == nil && hello.New != nil
 	switch {
 	case isNew:
-		err = r.create(*hello.New)
-	case hello.Want == message.Create:
+		if err = r.create(*hello.New); err == nil && hello.Want == message.Create {
+			r.ledger.Maker = hello.Connection
+		}
+	case hello.Want == message.Create && hello.Connection != r.ledger.Maker:
 		err = message.Exists
 	case !r.isLive():
 		err = ErrNoRoom

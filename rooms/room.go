@@ -51,6 +51,7 @@ type ledger struct {
 	Calls     []call    `json:"calls,omitempty"`
 	LastID    int64     `json:"lastID,omitempty"` // of a timer, a call or a seat
 	ExpiresAt time.Time `json:"expiresAt"`        // unless it has players
+	Maker     string    `json:"maker,omitempty"`  // the Game.Create that has made it, and asks again if the reply is lost
 	Closed    bool      `json:"closed,omitempty"` // it only waits for its calls
 }
 

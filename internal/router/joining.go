@@ -2,7 +2,6 @@ package router
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"time"
@@ -83,7 +82,6 @@ func (c *Client) Resume(wanted func(name string) bool) error {
 }
 
 func (c *Client) enter(ctx context.Context, room storage.RoomID, node string, hello message.Hello) error {
-	const idLength = 12
 	if c.joins.Wait(ctx) != nil {
 		return message.Unavailable
 	}
@@ -92,7 +90,7 @@ func (c *Client) enter(ctx context.Context, room storage.RoomID, node string, he
 			return message.Unavailable
 		}
 	}
-	s := &stay{client: c, room: room, id: rand.Text()[:idLength], progress: make(chan struct{}, 1)}
+	s := &stay{client: c, room: room, id: newID(), progress: make(chan struct{}, 1)}
 	before := c.stayIn(room.Name)
 	c.add(s)
 	if _, err := c.router.reach(ctx, room, node, s.signed(hello), s); err != nil {

@@ -173,9 +173,10 @@ func (r *Router) Ask(ctx context.Context, room storage.RoomID, question message.
 func (r *Router) Create(ctx context.Context, name string, options json.RawMessage) (key string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
+	hello := message.Hello{Want: message.Create, Connection: newID(), New: &message.New{Options: options}}
 	for err = message.Exists; errors.Is(err, message.Exists); {
 		key = newKey()
-		_, err = r.reach(ctx, storage.RoomID{Name: name, Key: key}, "", message.Hello{Want: message.Create, New: &message.New{Options: options}}, nil)
+		_, err = r.reach(ctx, storage.RoomID{Name: name, Key: key}, "", hello, nil)
 	}
 	if err != nil {
 		return "", err
@@ -192,6 +193,12 @@ func (r *Router) List(ctx context.Context, name string, labels map[string]string
 		return nil, message.Unavailable
 	}
 	return entries, nil
+}
+
+// newID names a stay, or a Create.
+func newID() string {
+	const length = 12
+	return rand.Text()[:length]
 }
 
 func newKey() string {

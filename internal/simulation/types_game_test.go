@@ -49,6 +49,10 @@ func (w *types) setUp(p *process) func(*rooms.Game) error {
 		g.On("enter", func(c *rooms.Client, kind, key string, options any) error { return c.Join(kind, key, options) })
 		g.On("exit", func(c *rooms.Client, kind string) { c.Leave(kind) })
 		g.On("where", func(c *rooms.Client, kind string, ack rooms.Ack) { ack(c.Room(kind)) })
+		g.On("create", func(c *rooms.Client, kind string) error {
+			_, err := g.Create(c.Context(), kind, nil)
+			return err
+		})
 		g.On("match", func(c *rooms.Client, labels rooms.Labels, ack rooms.Ack) error {
 			err := c.Match(table, labels, nil)
 			if err == nil {

@@ -75,7 +75,14 @@ func (st *stage) expectDisconnected(c *client) {
 	}
 }
 
-// loseAnswers lets the events that send sends reach a ledger on machine a, and loses all that it says to machine b for a time.
+// favourA makes machine a the only one with the newest version, so that it gets all new rooms.
+func (st *stage) favourA() {
+	st.version.Add(1)
+	st.inflict(terminate, st.a, 0)
+	time.Sleep(time.Second)
+}
+
+// loseAnswers lets the events that send sends reach a room that saves every change on machine a, and loses all that it says to machine b for a time.
 func (st *stage) loseAnswers(lasts time.Duration, send func()) {
 	hurry := raise(&st.a.saveDelay, 200*time.Millisecond)
 	send()
@@ -240,14 +247,25 @@ func TestAQueueBringsClientsOfTwoNodesTogether(t *testing.T) {
 
 func TestAMatchOutlastsTheRoomThatWasMadeForIt(t *testing.T) {
 	play(t, func(st *stage) {
-		st.version.Add(1)
-		st.inflict(terminate, st.a, 0) // it is then the newest, and gets all new rooms
-		time.Sleep(time.Second)
+		st.favourA()
 		c, mend := st.client(st.b, "bob"), raise(&st.b.toBus.loss, 100)
 		match := c.request("match", nil)
 		time.Sleep(3500 * time.Millisecond)
 		mend()
 		st.expect(c, match, nil)
+	}).report(t)
+}
+
+func TestACreateWhoseReplyIsLostMakesOneRoom(t *testing.T) {
+	play(t, func(st *stage) {
+		st.favourA()
+		c := st.client(st.b, "bob")
+		var create *request
+		st.loseAnswers(time.Second, func() { create = c.request("create", duel) })
+		st.expect(c, create, nil)
+		if made := len(st.db.Dump().Rooms); made != 1 {
+			t.Errorf("there are %d rooms", made)
+		}
 	}).report(t)
 }
 

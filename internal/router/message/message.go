@@ -35,7 +35,7 @@ type Hello struct {
 	Want      Want   `json:"want"`
 	Player    string `json:"player,omitempty"`
 	Anonymous bool   `json:"anonymous,omitempty"` // no other connection can be this player
-	// Connection is the same for all links of one stay of one client.
+	// Connection is the same for all links of one stay of one client, or of one Create.
 	Connection string          `json:"connection,omitempty"`
 	Options    json.RawMessage `json:"options,omitempty"`
 	// New is set if the room should be made, should it not exist.
