@@ -125,7 +125,7 @@ func (c *client) listen() bool {
 		}
 	}
 	if !connected && c.w.onlyDeploys.Load() && c.process.serving.Err() == nil {
-		c.w.audit.fail(deploysAreShy, "%s was disconnected", c.id)
+		c.w.audit.fail(deploysAreWhole, "%s was disconnected", c.id)
 	}
 	return connected
 }
@@ -161,7 +161,7 @@ func (c *client) takeFact(id factID, isNew bool) {
 		return
 	}
 	if last := c.heard[kind]; last != 0 && (isNew && f.parent != last || !isNew && id != last) {
-		c.w.audit.fail(deploysAreShy, "%s has missed what %s emitted between facts %d and %d", c.id, f.room, last, id)
+		c.w.audit.fail(deploysAreWhole, "%s has missed what %s emitted between facts %d and %d", c.id, f.room, last, id)
 	}
 	c.heard[kind] = id
 }

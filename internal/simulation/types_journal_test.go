@@ -9,14 +9,14 @@ import (
 )
 
 const (
-	toldIsKept    promise = "nothing that a client was told is lost"
-	eventsOnce    promise = "events take effect once, and in order"
-	noTimeTravel  promise = "no client sees a room go back"
-	acksCome      promise = "an event is answered while its connection lasts"
-	effectsFollow promise = "each letter, timer and call has one effect"
-	deploysAreShy promise = "in a deploy, the clients of other nodes stay, and miss nothing"
-	matchesFit    promise = "a join finds a room, and overfills none"
-	allEnds       promise = "the store is left with only what should be kept"
+	toldIsKept      promise = "nothing that a client was told is lost"
+	eventsOnce      promise = "events take effect once, and in order"
+	noTimeTravel    promise = "no client sees a room go back"
+	acksCome        promise = "an event is answered while its connection lasts"
+	effectsFollow   promise = "each letter, timer and call has one effect"
+	deploysAreWhole promise = "in a deploy, the clients of other nodes stay, and miss nothing"
+	matchesFit      promise = "a join finds a room, and overfills none"
+	allEnds         promise = "the store is left with only what should be kept"
 )
 
 type (
@@ -93,8 +93,9 @@ func (j *journal) answer(id eventID, refused bool) {
 	j.events[id].answered, j.events[id].refused = !refused, refused
 }
 
-// check holds the books of one type, whose stored states are heads, to all promises. It returns how many facts clients know of.
-func (j *journal) check(a *audit, book string, heads []factID) (told int) {
+// check holds the books of one type, whose stored states are heads, to their promises. Unless they
+// are lossless, they may have lost their latest changes. It returns how many facts had to be kept.
+func (j *journal) check(a *audit, book string, heads []factID, lossless bool) (told int) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	var history []factID // each room's in order
@@ -105,14 +106,16 @@ func (j *journal) check(a *audit, book string, heads []factID) (told int) {
 	}
 	slices.Sort(history)
 	for id, f := range j.facts {
-		if f.told && f.room.Name == book {
+		if lossless && f.told && f.room.Name == book {
 			told++
 			if _, kept := slices.BinarySearch(history, factID(id)); !kept {
 				a.fail(toldIsKept, "fact %d of %s is gone", id, f.room)
 			}
 		}
 	}
-	j.checkEvents(a, book, history)
+	if handled := j.checkOrder(a, history); lossless {
+		j.checkHandled(a, book, handled)
+	}
 	j.checkEffects(a, history)
 	return told
 }
@@ -127,7 +130,7 @@ func (o order) admits(from any, to storage.RoomID, number int) bool {
 	return number > last
 }
 
-func (j *journal) checkEvents(a *audit, book string, history []factID) {
+func (j *journal) checkOrder(a *audit, history []factID) (handled map[eventID]bool) {
 	handled, sequence := map[eventID]bool{}, order{}
 	for _, id := range history {
 		f := j.facts[id]
@@ -142,6 +145,10 @@ func (j *journal) checkEvents(a *audit, book string, history []factID) {
 		}
 		handled[f.event] = true
 	}
+	return handled
+}
+
+func (j *journal) checkHandled(a *audit, book string, handled map[eventID]bool) {
 	// An answer shows that the connection, and its stay in the room, have outlasted all earlier events.
 	outlasted := map[sending]bool{}
 	for id, e := range slices.Backward(j.events) {

@@ -111,6 +111,20 @@ func TestADeployMovesARoomOfAnyTypeWithItsCallsAndTimers(t *testing.T) {
 	}).report(t)
 }
 
+func TestAClientThatIsSlowToFollowADeployMissesNothing(t *testing.T) {
+	play(t, func(st *stage) {
+		st.onlyDeploys.Store(true)
+		st.reader(st.a, "ann", chat)
+		quick, slow := st.reader(st.b, "bob", chat), st.reader(st.c, "cy", chat)
+		st.expectWrite(quick, chat, 1)
+		slow.listen()
+		defer raise(&st.c.toDatabase.delay, 200*time.Millisecond)()
+		st.inflict(terminate, st.a, 20*time.Millisecond)
+		st.expectWrite(quick, chat, 2)
+		st.expectWrite(slow, chat, 3)
+	}).report(t)
+}
+
 func TestAfterAKillAClientGoesOnOrIsDisconnected(t *testing.T) {
 	play(t, func(st *stage) {
 		others := map[string]*client{}
@@ -275,7 +289,7 @@ func TestARoomThatStopsOnItsOwnerOpensAgain(t *testing.T) {
 		"its node is cut off, and nobody evicts it": func(st *stage) {
 			thawOthers := beginEach(st.machines[1:], func(m *machine) func() { return freeze.begin(m, st.dice) })
 			defer thawOthers()
-			st.inflict(refusedDatabase, st.a, 10*time.Second)
+			st.inflict(isolation, st.a, 10*time.Second)
 			time.Sleep(time.Second)
 		},
 		"a request to open it comes late": func(st *stage) {

@@ -90,12 +90,16 @@ func (w *types) checkRecovery() (acknowledged int) {
 		w.audit.fail(allEnds, "it has %s", left)
 	}
 	stored := w.db.Dump().Rooms
-	for _, book := range w.losslessBooks() {
+	for _, book := range books {
+		lossless := slices.Contains(w.losslessBooks(), book)
+		if book == chat && !lossless {
+			continue
+		}
 		var heads []factID
 		for _, key := range bookKeys {
 			heads = append(heads, factID(gjson.GetBytes(stored[storage.RoomID{Name: book, Key: key}].Checkpoint, "state.Head").Int()))
 		}
-		acknowledged += w.journal.check(w.audit, book, heads)
+		acknowledged += w.journal.check(w.audit, book, heads, lossless)
 	}
 	return acknowledged
 }
