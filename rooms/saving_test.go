@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -75,43 +76,44 @@ func TestACheckpointIsAtMostFiveSecondsOld(t *testing.T) {
 }
 
 func TestAnEmptyRoomSleepsWakesByItsKeyAndExpires(t *testing.T) {
-	opened, closed := 0, 0
+	var opened, closed atomic.Int64
 	forAllSaves(t, func(k *rooms.Type[tally]) {
-		k.Expiry, k.Open, k.Close = 7*day, func(*tally) { opened++ }, func(*tally, *room) { closed++ }
+		k.Expiry, k.Open, k.Close = 7*day, func(*tally) { opened.Add(1) }, func(*tally, *room) { closed.Add(1) }
 	}, func(t *testing.T, s *node) {
-		opened, closed = 0, 0
+		opened.Store(0)
+		closed.Store(0)
 		ann := inRoom(t, s, "ann", "a")
 		ann.Emit("add", 4)
 		ann.Emit("exit", "tally")
 		s.Wait(11 * time.Second)
 		s.Crash()
 		s.Restart(6 * day)
-		same(t, opened, 1)
+		same(t, opened.Load(), 1)
 
 		bob := inRoom(t, s, "bob", "a")
 		same(t, bob.Emit("add", 0), "4")
 		bob.Emit("exit", "tally")
 		s.Restart(7*day - time.Minute)
-		same(t, closed, 0)
+		same(t, closed.Load(), 0)
 		s.Wait(time.Minute + time.Second)
-		same(t, closed, 1)
+		same(t, closed.Load(), 1)
 		same(t, inRoom(t, s, "bob", "a").Emit("add", 0), "0")
 	})
 }
 
 func TestATimerWakesASleepingRoom(t *testing.T) {
-	opened := 0
+	var opened atomic.Int64
 	roomtest.Run(t, tallies(func(k *rooms.Type[tally]) {
 		addLater(k)
-		k.Expiry, k.Open = day, func(*tally) { opened++ }
+		k.Expiry, k.Open = day, func(*tally) { opened.Add(1) }
 	}), func(t *testing.T, s *node) {
 		ann := inRoom(t, s, "ann", "a")
 		ann.Emit("later", time.Minute, 5)
 		ann.Emit("exit", "tally")
 		s.Wait(59 * time.Second)
-		same(t, opened, 1)
+		same(t, opened.Load(), 1)
 		s.Wait(2 * time.Second)
-		same(t, opened, 2)
+		same(t, opened.Load(), 2)
 		same(t, ann.Emit("ask", "tally", "a", "add", 0), "5")
 	})
 }

@@ -106,11 +106,12 @@ func (r *Room) receive(s *stay, in message.Input) {
 	s.Sequence = in.Sequence
 	s.player.noteInput(in.Packet)
 	from := asker{Player: s.player.ID(), Stay: s.ID, ID: in.ID, stay: s}
-	if in.Leaving {
+	switch {
+	case in.Leaving:
 		r.withdraw(s)
-	} else if len(in.List) == 0 {
+	case len(in.List) == 0:
 		r.refuse(&from, message.Failed)
-	} else {
+	default:
 		r.dispatch(r.kind.events, in.Packet, from, reflect.ValueOf(s.player))
 	}
 }
