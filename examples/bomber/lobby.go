@@ -14,6 +14,9 @@ type offer struct {
 	Name string `json:"name"`
 }
 
+// nameOf returns as much of a match's key as the menu has space for.
+func nameOf(key string) string { return key[:4] }
+
 var lobbyType = rooms.Type[lobby]{
 	Name: "lobby", OnDemand: true,
 	Saves: rooms.Checkpoints, // the client does not enter again after a crash
@@ -26,7 +29,7 @@ var lobbyType = rooms.Type[lobby]{
 func (l *lobby) show(r *rooms.Room, matches []rooms.Listing) {
 	var offers []offer
 	for _, m := range matches {
-		offers = append(offers, offer{m.Key, m.Key})
+		offers = append(offers, offer{m.Key, nameOf(m.Key)})
 	}
 	if !slices.Equal(offers, l.Offers) {
 		l.Offers = offers

@@ -108,7 +108,7 @@ func (m *match) view(r *rooms.Room) object {
 	for id, p := range m.Players {
 		players[id] = object{"id": id, "skin": m.skin(p), "spawn": m.Board.Spawns[p.Seat]}
 	}
-	return object{"id": r.Key(), "name": r.Key(), "map_name": m.MapName, "max_players": m.Board.Seats, "players": players}
+	return object{"id": r.Key(), "name": nameOf(r.Key()), "map_name": m.MapName, "max_players": m.Board.Seats, "players": players}
 }
 
 func (m *match) skin(p *player) string { return skins[(m.FirstSkin+p.Seat)%len(skins)] }

@@ -54,7 +54,7 @@ func TestTheLobbyOffersOnlyMatchesThatTakePlayers(t *testing.T) {
 		expect(t, ada.Emit("create game", "moon"), `{"error":"no such map"}`)
 		create(t, ada) // the next one ends it
 		which := create(t, ada)
-		offered := `[{"id":"` + which.Key + `","name":"` + which.Key + `"}]`
+		offered := `[{"id":"` + which.Key + `","name":"` + which.Key[:4] + `"}]`
 		expect(t, offers(), offered)
 
 		bob.Emit("enter pending game", which)
