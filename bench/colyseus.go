@@ -32,26 +32,31 @@ type colyseusWalker struct {
 
 func colyseusWalkers(p *process, maps []string, g *ground) joiner {
 	return func(ctx context.Context, n int) (bot.Bot, error) {
-		options := fmt.Sprintf(`{"map":%q}`, maps[n%len(maps)])
-		response, err := http.Post("http://"+p.address+"/matchmake/joinOrCreate/walking", "application/json", strings.NewReader(options))
-		if err != nil {
-			return nil, err
-		}
-		defer response.Body.Close()
-		var reserved struct{ ProcessID, RoomID, SessionID string }
-		if err := json.NewDecoder(response.Body).Decode(&reserved); err != nil {
-			return nil, err
-		}
-		url := "ws://" + p.address + "/" + reserved.ProcessID + "/" + reserved.RoomID + "?sessionId=" + reserved.SessionID
-		w := &colyseusWalker{ground: g}
-		if w.ws, _, err = websocket.DefaultDialer.DialContext(ctx, url, nil); err != nil { //nolint:bodyclose // the library has
-			return nil, err
-		}
-		if _, err = w.Hear(); err != nil {
-			return nil, err
-		}
-		return w, w.ws.WriteMessage(websocket.BinaryMessage, []byte{codeJoinRoom})
+		ws, err := joinColyseus(ctx, p, "joinOrCreate/walking", fmt.Sprintf(`{"map":%q}`, maps[n%len(maps)]))
+		return &colyseusWalker{ws: ws, ground: g}, err
 	}
+}
+
+// joinColyseus asks the matchmaker for a seat by a method and a room's name, and takes it.
+func joinColyseus(ctx context.Context, p *process, request, options string) (*websocket.Conn, error) {
+	response, err := http.Post("http://"+p.address+"/matchmake/"+request, "application/json", strings.NewReader(options))
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	var reserved struct{ ProcessID, RoomID, SessionID string }
+	if err := json.NewDecoder(response.Body).Decode(&reserved); err != nil {
+		return nil, err
+	}
+	url := "ws://" + p.address + "/" + reserved.ProcessID + "/" + reserved.RoomID + "?sessionId=" + reserved.SessionID
+	ws, _, err := websocket.DefaultDialer.DialContext(ctx, url, nil) //nolint:bodyclose // the library has
+	if err != nil {
+		return nil, err
+	}
+	if _, _, err = ws.ReadMessage(); err != nil {
+		return nil, err
+	}
+	return ws, ws.WriteMessage(websocket.BinaryMessage, []byte{codeJoinRoom})
 }
 
 func (w *colyseusWalker) Act() (int, error) {

@@ -48,6 +48,7 @@ var workloads = map[string]func() workload{
 	"ported-io-game": portedIOGame, "ported-bomber": portedBomber,
 	"hosted": hostedArenas, "hosted-io-game": hostedIOGame, "hosted-delay": hostedDelay,
 	"crowd": crowd, "chase": chase, "huge-map": hugeMap, "idle": idle, "storm": storm, "flood": flood, "churn": churn,
+	"moves": moves, "waiting": waiting,
 }
 
 // scratch holds the programs, games and databases.
@@ -74,7 +75,7 @@ func main() {
 	}
 	scratch = must(os.MkdirTemp("", "tilewire-bench"))
 	defer os.RemoveAll(scratch)
-	command("go", "build", "-o", scratch, "./cmd/tilewire", "./examples/io-game", "./examples/bomber")
+	command("go", "build", "-o", scratch, "./cmd/tilewire", "./examples/io-game", "./examples/bomber", "./examples/four-in-a-row")
 	command("taskset", "--all-tasks", "--pid", "--cpu-list", botsCore, strconv.Itoa(os.Getpid()))
 
 	for _, name := range names {

@@ -1,0 +1,31 @@
+// Tables of four in a row on Colyseus, which wait for a second player. They store nothing, and send no patches on a timer.
+import { Room, Server } from "@colyseus/core";
+import { WebSocketTransport } from "@colyseus/ws-transport";
+
+const [host, port] = process.argv[2].split(":");
+
+class Table extends Room {
+  maxClients = 2;
+  autoDispose = false;
+  patchRate = null;
+  /** @type {string[]} */
+  players = [];
+  /** @type {number[]} */
+  moves = [];
+
+  onCreate() {
+    this.onMessage("drop", (client, column) => {
+      if (this.players[this.moves.length % 2] === client.sessionId) this.moves.push(column);
+      this.broadcast("table", { moves: this.moves });
+    });
+  }
+
+  /** @param {import("@colyseus/core").Client} client */
+  onJoin({ sessionId }) {
+    this.players.push(sessionId);
+  }
+}
+
+const server = new Server({ greet: false, transport: new WebSocketTransport() });
+server.define("table", Table);
+await server.listen(Number(port), host);
