@@ -1,6 +1,9 @@
 package rooms
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 
 	"go.uber.org/zap"
@@ -67,9 +70,15 @@ func (a Audience) send(p message.Packet) {
 // encodeEvent calls send, which may not keep the packet, unless the event cannot be sent.
 func (g *Game) encodeEvent(event any, args []any, send func(message.Packet)) {
 	m, err := values.Encode([]any{event}, args)
+	if err == nil && !wire.IsEvent(m.JSON) {
+		err = errors.New("an event's name must be a string or a number")
+	}
 	if err != nil {
 		g.sampled.Error("an event was not sent", zap.Any("event", event), zap.Error(err))
 		return
+	}
+	if cause := cmp.Or(m.Loss, values.CheckEvent(m.JSON, len(m.Attachments))); cause != nil {
+		g.edge.WarnOnce("an event may not arrive as it was meant", fmt.Sprint(event), cause)
 	}
 	send(message.Packet{ID: wire.NoID, List: m.JSON, Attachments: m.Attachments})
 	m.Release()
@@ -82,6 +91,9 @@ func (g *Game) encodeAck(id int, args []any, send func(message.Packet)) {
 		g.sampled.Error("an answer was not sent", zap.Error(err))
 		send(message.Refuse(id, message.Failed))
 		return
+	}
+	if cause := cmp.Or(m.Loss, values.CheckAttachments(len(m.Attachments))); cause != nil {
+		g.edge.WarnOnce("an acknowledgement may not arrive as it was meant", "", cause)
 	}
 	send(message.Packet{ID: id, List: m.JSON, Attachments: m.Attachments})
 	m.Release()

@@ -20,11 +20,12 @@ var (
 type handler struct {
 	name     string
 	fn       reflect.Value
+	fixed int // parameters
 	takesAck bool
 }
 
 func newHandler(name string, fn any, fixed ...reflect.Type) (*handler, error) {
-	h := &handler{name: name, fn: reflect.ValueOf(fn)}
+	h := &handler{name: name, fn: reflect.ValueOf(fn), fixed: len(fixed)}
 	var in, out []reflect.Type
 	if h.fn.Kind() == reflect.Func && !h.fn.IsNil() {
 		in, out = slices.Collect(h.fn.Type().Ins()), slices.Collect(h.fn.Type().Outs())
@@ -41,11 +42,11 @@ func newHandler(name string, fn any, fixed ...reflect.Type) (*handler, error) {
 		switch {
 		case t == ackType:
 			return nil, errors.New("an Ack must be the last parameter")
-		case t == reflect.TypeFor[*Player](), t.Kind() == reflect.Func, t.Kind() == reflect.Chan:
-			return nil, fmt.Errorf("JSON cannot fill a parameter of type %s", t)
+		case t == reflect.TypeFor[*Player]():
+			return nil, errors.New("a player cannot be an argument: pass its id")
 		}
 	}
-	return h, nil
+	return h, values.CheckParams(h.fn.Type(), len(fixed))
 }
 
 func newEventHandler(event string, fn any, fixed ...reflect.Type) (*handler, error) {
@@ -57,12 +58,7 @@ func newEventHandler(event string, fn any, fixed ...reflect.Type) (*handler, err
 
 // call decodes the arguments after the fixed parameters, and returns the handler's error. It asks for an Ack only if it takes one.
 func (h *handler) call(fixed []reflect.Value, args wire.List, attachments [][]byte, ack func() Ack) error {
-	t := h.fn.Type()
-	end := t.NumIn()
-	if h.takesAck {
-		end--
-	}
-	in, err := values.Params(fixed, t, len(fixed), end, args, attachments)
+	in, err := h.decode(fixed, args, attachments)
 	if err != nil {
 		return &misfit{err}
 	}
@@ -73,6 +69,15 @@ func (h *handler) call(fixed []reflect.Value, args wire.List, attachments [][]by
 		err, _ = out[0].Interface().(error)
 	}
 	return err
+}
+
+func (h *handler) decode(in []reflect.Value, args wire.List, attachments [][]byte) ([]reflect.Value, error) {
+	t := h.fn.Type()
+	end := t.NumIn()
+	if h.takesAck {
+		end--
+	}
+	return values.Params(in, t, h.fixed, end, args, attachments)
 }
 
 // misfit is arguments that a handler's parameters cannot take. The cause names Go types, so only the log has it.

@@ -27,7 +27,9 @@ type kind struct {
 	version  int
 	period   time.Duration // 0 without a tick
 	watch    string
-	starts   string // the type that a queue fills
+	queue *Queue // nil unless it is one
+
+	recent chan recentList // holds it, unless somebody is reading it anew
 
 	events, messages map[string]*handler
 	calls            map[string]*callKind
@@ -57,6 +59,8 @@ func newKind[S any](t Type[S], settings roomtypes.Settings) (*kind, error) {
 	need(typeName.MatchString(t.Name), `Name must have 1 to 64 letters, digits, "-" and "_"`)
 	need(t.Size >= 0 && t.Expiry >= 0 && t.Version >= 0, "none of Size, Expiry and Version may be negative")
 	need(t.Saves >= NoSaves && t.Saves <= EveryChange, "Saves must be NoSaves, Checkpoints or EveryChange")
+	need(t.Expiry < Forever || t.Saves != NoSaves, "an Expiry of Forever needs Saves, or a crash would end the room")
+	need(!isSlip(t.Grace) && !isSlip(t.Expiry), "a Grace or an Expiry is under a millisecond: multiply it by a unit, such as time.Second")
 	need(t.TickRate >= 0 && t.TickRate <= maxTickRate, fmt.Sprint("TickRate must be from 0 to ", maxTickRate))
 	need(t.TickRate == 0 || t.Tick != nil, "TickRate needs Tick")
 	need((t.Watch == "") == (t.Listed == nil), "Watch and Listed go together")
@@ -66,6 +70,8 @@ func newKind[S any](t Type[S], settings roomtypes.Settings) (*kind, error) {
 		name: t.Name, size: t.Size, onDemand: t.OnDemand, saves: t.Saves, grace: min(max(0, cmp.Or(t.Grace, settings.Grace)), Forever),
 		expiry: min(t.Expiry, Forever), version: t.Version, watch: t.Watch, hooks: t.hooks(),
 	}
+	k.recent = make(chan recentList, 1)
+	k.recent <- recentList{}
 	if t.Tick != nil {
 		k.period = time.Second / time.Duration(cmp.Or(t.TickRate, settings.TickRate))
 	}
@@ -77,6 +83,8 @@ func newKind[S any](t Type[S], settings roomtypes.Settings) (*kind, error) {
 	k.calls = convertAll(t.Calls, "Calls", &faults, func(name string, c Call) (*callKind, error) { return newCallKind(name, c, state) })
 	return k, errors.Join(faults...)
 }
+
+func isSlip(d time.Duration) bool { return d > 0 && d < time.Millisecond }
 
 func convertAll[From, To any](all map[string]From, field string, faults *[]error, convert func(string, From) (To, error)) map[string]To {
 	converted := make(map[string]To, len(all))
@@ -139,4 +147,11 @@ func orNull(options json.RawMessage) json.RawMessage {
 		return json.RawMessage("null")
 	}
 	return options
+}
+
+func (k *kind) checkGroup(players int) error {
+	if k.size > 0 && players > k.size {
+		return fmt.Errorf("room type %q has no space for a group of %d", k.name, players)
+	}
+	return nil
 }

@@ -123,13 +123,13 @@ func TestALobbyIsToldOfEachChangeToTheList(t *testing.T) {
 
 func ranked(g *rooms.Game) error {
 	g.Queue(rooms.Queue{Name: "ranked", Starts: "duel", Size: 2, Spread: 50, Widening: 10})
-	rooms.Define(g, rooms.Type[map[string]float64]{
+	rooms.Define(g, rooms.Type[rooms.Group]{
 		Name: "duel", Size: 2,
-		Create: func(ratings *map[string]float64, _ *room, options json.RawMessage) error {
-			return json.Unmarshal(options, ratings)
+		Create: func(group *rooms.Group, _ *room, options json.RawMessage) error {
+			return json.Unmarshal(options, group)
 		},
-		Join: func(ratings *map[string]float64, _ *room, p *seated, _ json.RawMessage) error {
-			p.Emit("duel", fmt.Sprint(slices.Sorted(maps.Keys(*ratings))))
+		Join: func(group *rooms.Group, _ *room, p *seated, _ json.RawMessage) error {
+			p.Emit("duel", fmt.Sprint(slices.Sorted(maps.Keys(group.Ratings))))
 			return nil
 		},
 	})

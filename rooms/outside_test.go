@@ -84,10 +84,9 @@ func TestACallsResultComesBackAsAnEvent(t *testing.T) {
 		ann, bob := inRoom(t, s, "ann", "a"), inRoom(t, s, "bob", "a")
 		for n, want := range map[int]string{3: "3,6,false,false,false", -1: "-1,0,true,true,false", 31: "31,0,true,false,true", 0: "0,0,true,false,false"} {
 			ann.Emit("double", n)
-			same(t, bob.Emit("add", 0) != "", true)
+			same(t, bob.Emit("add", 0) != roomtest.NoAnswer, true)
 			s.Wait(30 * time.Second)
-			answer, _ := ann.Answer()
-			same(t, answer, want)
+			same(t, ann.Answer(), want)
 		}
 		logs(t, s, "panicked", "zero")
 	})

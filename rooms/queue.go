@@ -10,15 +10,21 @@ import (
 
 // A Queue groups waiting players by their ratings, and starts a room for each group. It is a room
 // type: a client waits with c.Join(name, pool, rating), where the pool is any key, such as a region.
-// It stops waiting with c.Leave(name), or when its connection ends.
+// It stops waiting with c.Leave(name), or when its connection ends, so it should ask again when it connects again.
 type Queue struct {
 	// Name is that of the queue's own type, and Starts that of the rooms that it starts.
-	// Their Create is given a JSON object with each player's rating under its id.
+	// Their Create is given a [Group] as its options.
 	Name, Starts string
 	// Size is the players in a group.
 	Size int
 	// A player accepts a group whose ratings differ by at most Spread, and by Widening more for each second that it has waited.
 	Spread, Widening float64
+}
+
+// A Group is players whom a [Queue] has sent to a new room. One may fail to come, so give the room a timer for that.
+type Group struct {
+	Pool    string             `json:"pool"`
+	Ratings map[string]float64 `json:"ratings"` // by player id
 }
 
 const queueRate = 4 // tries a second
@@ -33,7 +39,7 @@ type ticket struct {
 // Queue adds one to the game.
 func (g *Game) Queue(q Queue) {
 	k, err := newKind(Type[queueState]{
-		Name: q.Name, OnDemand: true, Grace: -1, TickRate: queueRate,
+		Name: q.Name, OnDemand: true, Grace: NoGrace, TickRate: queueRate,
 		Create: func(s *queueState, _ *Room, _ json.RawMessage) error {
 			s.Waiting = map[string]ticket{}
 			return nil
@@ -49,10 +55,10 @@ func (g *Game) Queue(q Queue) {
 		Leave: func(s *queueState, _ *Room, p *Player) { delete(s.Waiting, p.ID()) },
 		Tick:  q.group,
 	}, g.settings)
-	if q.Starts == "" || q.Size < 1 || q.Spread < 0 || q.Widening < 0 {
-		err = errors.Join(err, errors.New("a queue needs Starts, a Size of 1 or more, and no negative Spread or Widening"))
+	if q.Size < 1 || q.Spread < 0 || q.Widening < 0 {
+		err = errors.Join(err, errors.New("a queue needs a Size of 1 or more, and no negative Spread or Widening"))
 	}
-	k.starts = q.Starts
+	k.queue = &q
 	g.add(k, err)
 }
 
@@ -75,7 +81,7 @@ func (q Queue) group(s *queueState, r *Room, _ time.Duration) {
 			ratings[p.ID()] = rating(p)
 			p.Leave()
 		}
-		r.Start(q.Starts, ratings, group...)
+		r.Start(q.Starts, Group{r.Key(), ratings}, group...)
 		waiting = waiting[q.Size:]
 	}
 }

@@ -20,7 +20,7 @@ type Type[S any] struct {
 	OnDemand bool
 	// Saves says what a room keeps if its node dies.
 	Saves Saves
-	// Grace is how long a dropped player keeps its seat. With 0 it is the --grace setting, and below 0 none.
+	// Grace is how long a dropped player keeps its seat. With 0 it is the --grace setting. See [NoGrace].
 	Grace time.Duration
 	// Expiry is how long a room is kept after its last player has left, or another room has sent it a message.
 	Expiry time.Duration
@@ -98,8 +98,12 @@ const (
 	EveryChange
 )
 
-// Forever is an Expiry or a Grace that does not end.
-const Forever = 100 * 365 * 24 * time.Hour
+const (
+	// Forever is an Expiry or a Grace that does not end.
+	Forever = 100 * 365 * 24 * time.Hour
+	// NoGrace has a player leave when its connection ends.
+	NoGrace time.Duration = -1
+)
 
 // Define adds a type of room to a game. Its faults keep the game from starting.
 func Define[S any](g *Game, t Type[S]) {

@@ -37,10 +37,8 @@ func build(setup any, settings roomtypes.Settings) (roomtypes.Game, error) {
 		return nil, err
 	}
 	for _, k := range g.kinds {
-		for _, other := range []string{k.watch, k.starts} {
-			if _, err := g.kind(other); other != "" && err != nil {
-				g.faults = append(g.faults, fmt.Errorf("room type %q: %w", k.name, err))
-			}
+		if err := g.checkReferences(k); err != nil {
+			g.faults = append(g.faults, fmt.Errorf("room type %q: %w", k.name, err))
 		}
 	}
 	switch {
@@ -52,6 +50,22 @@ func build(setup any, settings roomtypes.Settings) (roomtypes.Game, error) {
 		g.faults = append(g.faults, errors.New("--no-guests needs --jwt-key, or nobody could play"))
 	}
 	return wiredGame{g}, errors.Join(g.faults...)
+}
+
+// checkReferences comes last, since types may be defined in any order.
+func (g *Game) checkReferences(k *kind) error {
+	if k.watch != "" {
+		_, err := g.kind(k.watch)
+		return err
+	}
+	if k.queue == nil {
+		return nil
+	}
+	started, err := g.kind(k.queue.Starts)
+	if err == nil {
+		err = started.checkGroup(k.queue.Size)
+	}
+	return err
 }
 
 func (g wiredGame) Offers() (offers []storage.Offer) {

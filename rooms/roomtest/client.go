@@ -10,6 +10,9 @@ import (
 	"github.com/tilewire/tilewire/internal/wire"
 )
 
+// NoAnswer is what a [Client] gives for an answer that has not come. An empty one is "".
+const NoAnswer = "(no answer)"
+
 // A Client is one connection. It gives what it receives as JSON text, with binary data in base64.
 type Client struct {
 	server  *Server
@@ -49,7 +52,8 @@ func (s *Server) TryConnect(auth any) (*Client, error) {
 func (c *Client) ID() string { return c.socket.ID() }
 
 // Emit sends an event, and returns the arguments of its answer, such as `{"error":"no such room"}`, without brackets
-// around them. If that takes time to come, it returns nothing, and Answer has it later. The test fails if the game has no such event.
+// around them. If that takes time to come, it returns [NoAnswer], and Answer has it later. While a handler of
+// the client blocks, so does Emit, and time passes. The test fails if the game has no such event.
 func (c *Client) Emit(event any, args ...any) string {
 	t := c.server.t
 	t.Helper()
@@ -58,15 +62,16 @@ func (c *Client) Emit(event any, args ...any) string {
 	if c.emitted++; !c.socket.Send(m.JSON, m.Attachments, c.emitted) {
 		t.Fatalf("the game has no handler for the event %q", fmt.Sprint(event))
 	}
-	answer, _ := c.Answer()
-	return answer
+	return c.Answer()
 }
 
-// Answer returns the answer to the last Emit, and whether it has come.
-func (c *Client) Answer() (answer string, ok bool) {
+// Answer returns the answer to the last Emit, or [NoAnswer].
+func (c *Client) Answer() string {
 	c.receive()
-	answer, ok = c.answers[c.emitted]
-	return answer, ok
+	if answer, ok := c.answers[c.emitted]; ok {
+		return answer
+	}
+	return NoAnswer
 }
 
 // Events returns those since the last call, each as a list of its name and arguments, such as `["count",3]`.

@@ -50,6 +50,7 @@ func Run(t *testing.T, setUp func(*rooms.Game) error, test func(t *testing.T, s 
 		s := &Server{SetUp: setUp, t: t, db: memstore.New(), log: zap.New(core), logged: logged}
 		defer func() {
 			s.stop()
+			time.Sleep(time.Hour) // for a call that ignores its context, as a fake one may
 			for _, entry := range logged.FilterLevelExact(zap.ErrorLevel).All() {
 				t.Error("the server logged:", describe(entry))
 			}

@@ -25,7 +25,7 @@ function showError({ error }) {
 const discs = Array.from({ length: COLUMNS }, (_, column) => {
   const button = board.appendChild(document.createElement("button"));
   button.ariaLabel = `Column ${column + 1}`;
-  button.onclick = () => socket.emit("drop", column, showError);
+  button.onclick = () => socket.connected && socket.emit("drop", column, showError); // or it would be sent ahead of the next "join"
   return Array.from({ length: ROWS }, () => button.appendChild(document.createElement("span")));
 });
 
