@@ -58,10 +58,17 @@ func (a Audience) send(p message.Packet) {
 	} else {
 		frame.Data = a.room.frameForOne(kind, p)
 	}
+	a.room.sendAll(a.stays, frame)
+}
+
+func (a Audience) stays(yield func(*stay) bool) {
 	for _, player := range a.players {
-		if player != nil && !slices.Contains(a.except, player) {
-			for _, s := range player.seat.Stays {
-				a.room.send(s, frame)
+		if player == nil || slices.Contains(a.except, player) {
+			continue
+		}
+		for _, s := range player.seat.Stays {
+			if !yield(s) {
+				return
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package rooms
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,8 +19,9 @@ import (
 )
 
 const (
-	callTimeout = 30 * time.Second
-	maxCalls    = 1000 // under way in one room
+	callTimeout  = 30 * time.Second
+	maxCalls     = 1000 // under way in one room
+	maxCallsEach = 100  // from one player's earlier events, so that it cannot use them all
 )
 
 // callKind is a Call that has been checked.
@@ -32,6 +34,7 @@ type callKind struct {
 // call is one that has no result yet.
 type call struct {
 	ID    int64           `json:"id"`
+	Key   string          `json:"key"` // its CallID
 	Name  string          `json:"name"`
 	In    json.RawMessage `json:"in"`
 	Asker asker           `json:"asker"`
@@ -70,21 +73,61 @@ func (r *Room) Call(name string, in any) {
 	}
 	text, err := json.Marshal(in)
 	must(err)
-	c := call{ID: r.nextID(), Name: name, In: text, Asker: nobody}
-	if r.answering != nil && k.then != nil && k.then.takesAck {
-		c.Asker, r.answering.ID = *r.answering, wire.NoID
-		c.Asker.stay = nil
+	r.checkPending(len(text))
+	c := call{ID: r.nextID(), Key: rand.Text(), Name: name, In: text, Asker: nobody}
+	if from := r.answering; from != nil {
+		r.checkCallsOf(from.Player)
+		c.Asker.Player = from.Player
+		if k.then != nil && k.then.takesAck {
+			c.Asker, from.ID = *from, wire.NoID
+			c.Asker.stay = nil
+		}
 	}
 	r.ledger.Calls = append(r.ledger.Calls, c)
 	r.saving.noteChange(r.now)
 	r.startCall(c)
 }
 
+func (r *Room) checkCallsOf(player string) {
+	count := 0
+	for i := range r.ledger.Calls {
+		if c := &r.ledger.Calls[i]; c.Asker.Player == player && c.ID <= r.lastOldID {
+			count++
+		}
+	}
+	if player != "" && count >= maxCallsEach {
+		must(fmt.Errorf("a player's events have at most %d calls under way", maxCallsEach))
+	}
+}
+
+// takeBackAsker reports whether the handler that has just run left its answer to a call, which now will not give it.
+func (r *Room) takeBackAsker(from asker) bool {
+	for i := range r.ledger.Calls {
+		if c := &r.ledger.Calls[i]; c.ID > r.lastOldID && c.Asker.ID == from.ID && from.ID != wire.NoID {
+			c.Asker.ID = wire.NoID
+			return true
+		}
+	}
+	return false
+}
+
+type callIDKey struct{}
+
+// CallID returns the same text each time that a [Call]'s Do is run for one call, and another for any other call.
+// Give it to a service as an idempotency key. Outside a Do, it is empty.
+func CallID(ctx context.Context) string {
+	id, _ := ctx.Value(callIDKey{}).(string)
+	return id
+}
+
 func (r *Room) startCall(c call) {
+	if r.restarting { // Migrate has made it, and the first step starts it
+		return
+	}
 	game, k, w := r.game, r.kind.calls[c.Name], r.where(c.Name)
 	r.whenStored(0, func() {
 		r.out.Call(c.ID, func(ctx context.Context) []byte {
-			text, _ := json.Marshal(game.perform(ctx, k, w, c.In)) // Out came from Marshal
+			text, _ := json.Marshal(game.perform(context.WithValue(ctx, callIDKey{}, c.Key), k, w, c.In)) // Out came from Marshal
 			return text
 		})
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"reflect"
@@ -18,18 +19,20 @@ import (
 
 var errNotConnected = errors.New("a client cannot join a room before it has connected")
 
-// A Client is one connection, on the node that it came to. It can be in one room of each type, and each
-// of its events goes to those of them that handle it. Call Join, Match and Leave only from its own handlers.
+// A Client is one connection, on the node that it came to. It can be in one room of each type, and each of
+// its events goes to the one of them that handles it or, of several, whose type was defined last.
+// Call Join, Match and Leave only from its own handlers.
 type Client struct {
 	// Data is the game's own. The package never touches it.
 	Data any
 
-	game   *Game
-	socket roomtypes.Socket
-	ctx    context.Context
-	id     string
-	route  *router.Client // nil during Identify
-	joined []*kind        // by the handler that runs
+	game    *Game
+	socket  roomtypes.Socket
+	ctx     context.Context
+	id      string
+	route   *router.Client // nil during Identify
+	profile atomic.Pointer[json.RawMessage]
+	joined  []*kind // by the handler that runs
 }
 
 // ID is its player's: what [Game.Identify] returned, or socket.id if it is anonymous.
@@ -49,6 +52,26 @@ func (c *Client) Header() http.Header { return c.socket.Header() }
 
 // Address returns the client's IP address, as --trusted-proxies allows.
 func (c *Client) Address() string { return c.socket.Address() }
+
+// SetProfile gives the rooms that the client joins from now on something to know it by, such as a nickname.
+// They have it as [Player.Profile]. As JSON, it may have 4 KiB. Set it in [Game.Identify], or in any handler of the client.
+func (c *Client) SetProfile(profile any) error {
+	const maxProfile = 4 << 10
+	text, err := json.Marshal(profile)
+	if len(text) > maxProfile {
+		return fmt.Errorf("a profile has at most %d bytes", maxProfile)
+	} else if err == nil {
+		c.profile.Store(new(json.RawMessage(text)))
+	}
+	return err
+}
+
+func (c *Client) currentProfile() json.RawMessage {
+	if profile := c.profile.Load(); profile != nil {
+		return *profile
+	}
+	return nil
+}
 
 // Emit sends an event, whose name is a string or a number.
 func (c *Client) Emit(event any, args ...any) {
@@ -96,7 +119,7 @@ func (c *Client) enter(roomType string, join func(*kind) error) error {
 	return err
 }
 
-// Leave takes the client out of its room of a type, if it has one. Its player gives up the seat, unless another connection has it too.
+// Leave takes the client out of its room of a type, if it has one. Its player gives up the seat, for its other connections too.
 func (c *Client) Leave(roomType string) {
 	if c.route != nil {
 		c.route.Leave(roomType)
@@ -117,7 +140,8 @@ func (g *Game) refer(roomType, key string, options any) (to message.Referral, er
 	if to.Room, k, err = g.locate(roomType, key); err != nil {
 		return to, err
 	}
-	if to.Options, err = json.Marshal(options); k.onDemand {
+	to.Options, err = json.Marshal(options)
+	if k.onDemand {
 		to.New = &message.New{Options: to.Options}
 	}
 	return to, err
@@ -154,14 +178,9 @@ func (c *Client) take(list []byte, attachments [][]byte, id int) bool {
 	return true
 }
 
-// forward reports whether any room was sent the event. Only the first is asked for an answer.
-func (c *Client) forward(event message.Packet, kinds []*kind) (sent bool) {
-	for _, k := range kinds {
-		if c.route.Send(k.name, event) {
-			sent, event.ID = true, wire.NoID
-		}
-	}
-	return sent
+// forward sends an event to the first of some kinds in which the client has a room, and reports whether there was one.
+func (c *Client) forward(event message.Packet, kinds []*kind) bool {
+	return slices.ContainsFunc(kinds, func(k *kind) bool { return c.route.Send(k.name, event) })
 }
 
 // handle runs a handler of [Game.On].
@@ -187,7 +206,7 @@ func (c *Client) handle(h *handler, event message.Packet, kinds []*kind) {
 	if h.takesAck {
 		event.ID = wire.NoID
 	}
-	onward := slices.DeleteFunc(c.joined, func(k *kind) bool { return !slices.Contains(kinds, k) })
+	onward := slices.DeleteFunc(slices.Clone(kinds), func(k *kind) bool { return !slices.Contains(c.joined, k) })
 	switch sent := c.forward(event, onward); {
 	case sent, h.takesAck:
 	case len(onward) > 0:

@@ -20,18 +20,18 @@ func TestEveryFaultOfAGameIsNamedAtItsStart(t *testing.T) {
 		Nested  []struct{ hidden int } //nolint:unused // that is its fault
 		Seated  map[string]*rooms.Player
 		ByPlace map[[2]int]bool
-		Loose any
-		Fine int
+		Loose   any
+		Fine    int
 		Stamped struct {
-time.Time
-Score int
-}
+			time.Time
+			Score int
+		}
 	}
 	_, err := roomtypes.Build(func(g *rooms.Game) error {
 		rooms.Define(g, rooms.Type[faulty]{Name: "a/b", Size: -1, Saves: 9, TickRate: 500, Watch: "nothing"})
 		rooms.Define(g, rooms.Type[tally]{Name: "twice", Expiry: rooms.Forever, Grace: 30})
-rooms.Define(g, rooms.Type[tally]{Name: "pair", Size: 2})
-g.Queue(rooms.Queue{Name: "trios", Starts: "pair", Size: 3})
+		rooms.Define(g, rooms.Type[tally]{Name: "pair", Size: 2})
+		g.Queue(rooms.Queue{Name: "trios", Starts: "pair", Size: 3})
 		rooms.Define(g, rooms.Type[tally]{
 			Name: "twice",
 			Events: rooms.Handlers{
@@ -55,7 +55,7 @@ g.Queue(rooms.Queue{Name: "trios", Starts: "pair", Size: 3})
 	want := []string{
 		`room type "a/b": Name must`, "may be negative", "Saves must", "TickRate must", "TickRate needs Tick", "Watch and Listed", `no room type "nothing"`,
 		"faulty.Nested cannot be stored: its field hidden is not exported", "faulty.Seated cannot be stored: keep the id", "faulty.ByPlace cannot", "faulty.Loose cannot",
-"named Fine in JSON", "embedded time.Time", "Forever needs Saves", "under a millisecond", "no space for a group",
+		"named Fine in JSON", "embedded time.Time", "Forever needs Saves", "under a millisecond", "no space for a group",
 		"defined twice", "must be a func(*rooms_test.tally, *rooms.Room, *rooms.Player, …)", `Events["result"]`, "an Ack must be the last", `Events["disconnect"]`, `Events["nil"]`,
 		`Messages["player"]`, `Calls["do"]: its Do`, `Calls["then"]: its Then`, "already has a handler", "a queue needs", `no room type "missing"`,
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
-	"slices"
 
 	"go.uber.org/zap"
 
@@ -27,12 +26,15 @@ type asker struct {
 
 var nobody = asker{ID: wire.NoID}
 
+// anyID is the ID of a Game.Ask, whose stream carries only the one answer.
+const anyID = 0
+
 // dispatch gives an event or a message to its handler.
 func (r *Room) dispatch(handlers map[string]*handler, p message.Packet, from asker, player ...reflect.Value) {
 	name, args := wire.CutEvent(p.List)
 	h := handlers[string(name)]
 	if h == nil { // a build with other handlers has sent it, or set it as a timer
-		r.game.sampled.Error("a room drops what it has no handler for", r.where(string(name)).fields()...)
+		r.game.sampled.Error("a room drops what it has no handler for", r.where(string(name)).fields(quoted(from, p.List))...)
 		r.refuse(&from, errNoHandler)
 		return
 	}
@@ -48,10 +50,14 @@ func (r *Room) handle(h *handler, from asker, fixed []reflect.Value, args wire.L
 		in := append(append(make([]reflect.Value, 0, mostParameters), reflect.ValueOf(r.state), reflect.ValueOf(r)), fixed...)
 		return h.call(in, args, attachments, func() Ack { return func(args ...any) { r.ack(&waiting, args) } })
 	})
-	if r.answering = nil; undone {
+	r.answering = nil
+	if undone || err != nil && r.takeBackAsker(from) {
 		waiting = from
 	}
+	_, isMisfit := errors.AsType[*misfit](err)
 	switch {
+	case isMisfit && from == nobody: // a build with other parameters has stored it
+		r.game.sampled.Error("a room drops a message that does not fit its handler", r.where(h.name).fields(quoted(from, args))...)
 	case err != nil && from == nobody:
 		r.game.sampled.Warn("a handler returned an error that nobody waits for", r.where(h.name).fields(zap.String("error", edge.Clip(err.Error())))...)
 	case err != nil:
@@ -60,6 +66,15 @@ func (r *Room) handle(h *handler, from asker, fixed []reflect.Value, args wire.L
 		r.ack(&waiting, nil)
 	}
 	waiting.stay = nil
+}
+
+// quoted keeps a stored message that is lost in the log. It leaves out what a client has sent.
+func quoted(from asker, list []byte) zap.Field {
+	const most = 4 << 10
+	if from != nobody {
+		return zap.Skip()
+	}
+	return zap.ByteString("arguments", list[:min(len(list), most)])
 }
 
 func (r *Room) ack(to *asker, args []any) {
@@ -106,6 +121,8 @@ func (r *Room) hook(name string, handler func()) {
 
 // run runs a handler, and notes what it has changed. In a room that saves every change, one that panics is undone.
 func (r *Room) run(name string, handler func() error) (undone bool, err error) {
+	r.out.Progress()
+	r.lastOldID = r.ledger.LastID
 	if !r.isGated() {
 		r.saving.noteChange(r.now)
 		_, err = r.game.guard(r.where(name), handler)
@@ -113,19 +130,20 @@ func (r *Room) run(name string, handler func() error) (undone bool, err error) {
 	}
 	r.runs++
 	before, held, sent, leaving, closeAsked := r.ledger, len(r.output.held), len(r.saving.sent), len(r.leaving), r.closeAsked
-	before.Timers, before.Calls = slices.Clone(before.Timers), slices.Clone(before.Calls)
+	r.timersLent, r.output.limit = true, r.output.bytes+maxHeld
 	undone, err = r.game.guard(r.where(name), func() error {
 		err := handler()
 		r.noteState()
 		return err
 	})
+	r.timersLent, r.output.limit = false, 0
 	if undone {
 		r.ledger, r.saving.sent, r.leaving, r.closeAsked = before, r.saving.sent[:sent], r.leaving[:leaving], closeAsked
 		r.output.forget(held)
 		r.forgetAnswers()
 		r.state = r.kind.newState()
 		must(json.Unmarshal(r.saving.state, r.state))
-		r.kind.open(r.state)
+		r.kind.init(r.state)
 	}
 	return undone, err
 }

@@ -13,12 +13,12 @@ import (
 // greet answers the first message of a stream.
 func (r *Room) greet(stream int64, hello message.Hello) {
 	r.seats.byStream[stream] = nil
-	if r.ledger.Closed && hello.New != nil && hello.Want == message.Join && !hello.New.Matched {
+	if r.ledger.Closed && r.kind.onDemand && hello.New != nil && !hello.New.Matched && hello.New.Reserved == nil {
 		r.dismiss(stream, link.Moved) // it tries again, and makes the room anew once this one is gone
 		return
 	}
 	var err error
-	isNew := r.state == nil && hello.New != nil
+	isNew := r.state == nil && hello.New != nil && !hello.New.MustExist
 	switch {
 	case isNew:
 		if err = r.create(*hello.New); err == nil && hello.Want == message.Create {
@@ -43,11 +43,12 @@ func (r *Room) greet(stream int64, hello message.Hello) {
 	case hello.Want == message.Ask:
 		question, err := message.ParsePacket(hello.Message)
 		must(err)
-		r.dispatch(r.kind.messages, question, asker{stream: stream})
+		r.keepFor(r.kind.expiry)
+		r.dispatch(r.kind.messages, question, asker{ID: anyID, stream: stream})
 	default:
 		if err := r.admit(stream, hello); err != nil {
 			conclude(err)
-			r.closeAsked = r.closeAsked || isNew && len(r.seats.reserved) == 0 // or refused joins would fill the database
+			r.closeAsked = r.closeAsked || isNew && len(r.ledger.Reserved) == 0 // or refused joins would fill the database
 		}
 	}
 	if p := r.Player(hello.Player); hello.IsMatched() {
@@ -57,7 +58,7 @@ func (r *Room) greet(stream int64, hello message.Hello) {
 
 func (r *Room) create(with message.New) error {
 	r.state, r.ledger = r.kind.newState(), ledger{Public: with.Matched, Labels: with.Labels, LastID: r.ledger.LastID}
-	r.kind.open(r.state)
+	r.kind.init(r.state)
 	if r.isGated() {
 		r.noteState()
 	}
@@ -67,7 +68,7 @@ func (r *Room) create(with message.New) error {
 		return err
 	}
 	r.keepFor(max(r.kind.expiry, storage.ReservationPeriod))
-	r.seats.reserved, r.seats.reservedUntil = with.Reserved, r.now.Add(storage.ReservationPeriod)
+	r.ledger.Reserved, r.ledger.ReservedUntil = with.Reserved, r.now.Add(storage.ReservationPeriod)
 	r.saving.urgent = r.kind.saves != NoSaves
 	return nil
 }
@@ -81,7 +82,7 @@ func (r *Room) admit(stream int64, hello message.Hello) error {
 	case hello.Want == message.Relink && (p == nil || p.stayWith(hello.Connection) == nil):
 		return message.NotInRoom
 	case p != nil:
-		r.resume(p, stream, hello.Connection)
+		r.resume(p, stream, hello)
 		return nil
 	case hello.Want == message.Resume:
 		r.saving.noteSeat(hello.Player, false)
@@ -90,30 +91,28 @@ func (r *Room) admit(stream int64, hello message.Hello) error {
 	if err := r.refusalOf(hello); err != nil {
 		return err
 	}
-	p = &Player{room: r, seat: seat{ID: hello.Player, Number: r.nextID(), Anonymous: hello.Anonymous}}
+	p = &Player{room: r, seat: seat{ID: hello.Player, Number: r.nextID(), Anonymous: hello.Anonymous, Profile: hello.Profile}}
 	r.seats.add(p)
 	s := r.connect(p, stream, hello.Connection)
-	r.seats.reserved = slices.DeleteFunc(r.seats.reserved, func(id string) bool { return id == hello.Player })
+	r.ledger.Reserved = slices.DeleteFunc(r.ledger.Reserved, func(id string) bool { return id == hello.Player })
 	if _, err := r.run("Join", func() error { return r.kind.join(r, p, hello.Options) }); err != nil {
 		r.endBatch(s)
 		r.seats.remove(p)
 		return err
 	}
-	r.noteSeat(p, true)
+	r.saveSeat(p, true)
 	r.reply(stream, message.Reply{}, false)
 	return nil
 }
 
 // refusalOf returns why a new player cannot have a seat, or nil.
 func (r *Room) refusalOf(hello message.Hello) error {
-	if r.now.After(r.seats.reservedUntil) {
-		r.seats.reserved = nil
+	if r.now.After(r.ledger.ReservedUntil) {
+		r.ledger.Reserved = nil
 	}
-	taken := len(r.seats.players) + len(r.seats.reserved)
-	if slices.Contains(r.seats.reserved, hello.Player) {
-		taken--
-	}
+	taken := len(r.seats.players) + len(r.ledger.Reserved)
 	switch {
+	case slices.Contains(r.ledger.Reserved, hello.Player):
 	case r.ledger.Locked, hello.IsMatched() && !r.matches(hello.New.Labels):
 		return ErrLocked
 	case r.kind.size > 0 && taken >= r.kind.size:
@@ -128,8 +127,16 @@ func (r *Room) matches(labels Labels) bool {
 	return r.ledger.Public && maps.Equal(merged, r.ledger.Labels)
 }
 
-func (r *Room) resume(p *Player, stream int64, connection string) {
-	r.catchUp(r.connect(p, stream, connection))
+func (r *Room) resume(p *Player, stream int64, hello message.Hello) {
+	s := r.connect(p, stream, hello.Connection)
+	r.catchUp(s)
+	if missed := p.referral; missed != nil && r.now.Before(missed.until) {
+		r.send(s, link.Frame{Data: missed.frame})
+	}
+	p.referral = nil
+	if hello.Profile != nil {
+		p.seat.Profile = hello.Profile
+	}
 	if !p.Connected() {
 		p.seat.KeptUntil = time.Time{}
 		r.saving.noteChange(r.now)

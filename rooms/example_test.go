@@ -2,8 +2,10 @@ package rooms_test
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -74,16 +76,18 @@ func TestTheHighestBidOutlastsACrash(t *testing.T) {
 
 type shop struct{ Sold int }
 
-func charge(_ context.Context, item string) (receipt string, err error) {
+func charge(_ context.Context, item, _ string) (receipt string, err error) {
 	return "paid for " + item, nil
 }
 
 func setUpShop(g *rooms.Game) error {
 	rooms.Define(g, rooms.Type[shop]{
-		Name: "shop", OnDemand: true,
+		Name: "shop", OnDemand: true, Saves: rooms.EveryChange, Expiry: rooms.Forever,
 		Events: rooms.Handlers{"buy": func(_ *shop, r *rooms.Room, _ *rooms.Player, item string) { r.Call("charge", item) }},
 		Calls: map[string]rooms.Call{"charge": {
-			Do: charge, // a func(ctx context.Context, item string) (receipt string, err error)
+			Do: func(ctx context.Context, item string) (receipt string, err error) {
+				return charge(ctx, item, rooms.CallID(ctx)) // the service charges once for each id
+			},
 			Then: func(s *shop, _ *rooms.Room, item, receipt string, err error, ack rooms.Ack) error {
 				if err != nil {
 					return errors.New("the payment failed")
@@ -95,13 +99,20 @@ func setUpShop(g *rooms.Game) error {
 		}},
 		Messages: rooms.Handlers{"sold": func(s *shop, _ *rooms.Room, ack rooms.Ack) { ack(s.Sold) }},
 	})
-	g.HandleFunc("GET /shops/{key}", func(w http.ResponseWriter, r *http.Request) {
+	g.HandleFunc("GET /sold", func(w http.ResponseWriter, r *http.Request) {
 		var sold int
-		if err := g.Ask(r.Context(), "shop", r.PathValue("key"), &sold, "sold"); err != nil {
-			http.Error(w, err.Error(), http.StatusNotFound)
+		if err := g.Ask(r.Context(), "shop", "main", &sold, "sold"); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
 		}
-		json.NewEncoder(w).Encode(sold)
+		fmt.Fprintln(w, sold)
+	})
+	g.Identify(func(_ context.Context, c *rooms.Client) (string, error) {
+		var auth struct{ Secret, Nickname string }
+		if json.Unmarshal(c.Auth(), &auth) != nil || auth.Secret == "" {
+			return "", errors.New("give a secret")
+		}
+		return fmt.Sprintf("%x", sha256.Sum256([]byte(auth.Secret))), c.SetProfile(auth.Nickname)
 	})
 	g.OnConnection(func(c *rooms.Client) error { return c.Join("shop", "main", nil) })
 	return nil
@@ -109,12 +120,14 @@ func setUpShop(g *rooms.Game) error {
 
 func TestARouteAsksARoomWhatItHasSold(t *testing.T) {
 	roomtest.Run(t, setUpShop, func(t *testing.T, s *roomtest.Server) {
-		same(t, s.Connect(nil).Emit("buy", "hat"), `"hat","paid for hat"`)
-		for path, want := range map[string]string{"/shops/main": "1\n", "/shops/other": "no such room\n"} {
+		sold := func() string {
 			response := httptest.NewRecorder()
-			s.ServeHTTP(response, httptest.NewRequest(http.MethodGet, path, nil))
-			same(t, response.Body.String(), want)
+			s.ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/sold", nil))
+			return response.Body.String()
 		}
+		same(t, sold(), "0\n")
+		same(t, s.Connect(map[string]string{"secret": "s"}).Emit("buy", "hat"), `"hat","paid for hat"`)
+		same(t, sold(), "1\n")
 	})
 }
 
@@ -127,7 +140,7 @@ type regatta struct {
 
 var regattaType = rooms.Type[regatta]{
 	Name: "regatta", TickRate: 20,
-	Open: func(s *regatta) { s.Rows = packets.NewTracker(packets.Float(1, func(b boat) float64 { return b.X })) },
+	Init: func(s *regatta) { s.Rows = packets.NewTracker(packets.Float(1, func(b boat) float64 { return b.X })) },
 	Join: func(s *regatta, _ *rooms.Room, p *rooms.Player, _ json.RawMessage) error {
 		s.Boats = append(s.Boats, boat{})
 		p.Emit("all boats", s.Rows.Complete())

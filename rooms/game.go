@@ -9,10 +9,12 @@ import (
 	"maps"
 	"net/http"
 	"reflect"
+	"slices"
 
 	"go.uber.org/zap"
 
 	"github.com/tilewire/tilewire/internal/clock"
+	"github.com/tilewire/tilewire/internal/edge"
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/recording"
 	"github.com/tilewire/tilewire/internal/roomtypes"
@@ -35,7 +37,7 @@ type Game struct {
 	faults   []error
 
 	kinds        map[string]*kind
-	handledBy    map[string][]*kind // by event, in the order of their definition
+	handledBy    map[string][]*kind // by event, the last defined first
 	events       map[string]*handler
 	identify     func(context.Context, *Client) (string, error)
 	onConnection []func(*Client) error
@@ -48,6 +50,7 @@ type Game struct {
 	clock   *clock.Clock
 	monitor inspect.Monitor
 	log     *zap.Logger
+	edge    *edge.Edge  // for its log of faults that are said once
 	sampled *zap.Logger // for what a client can cause again and again
 }
 
@@ -60,7 +63,7 @@ func (g *Game) add(k *kind, err error) {
 	}
 	g.kinds[k.name] = k
 	for event := range k.events {
-		g.handledBy[event] = append(g.handledBy[event], k)
+		g.handledBy[event] = slices.Insert(g.handledBy[event], 0, k)
 	}
 }
 
@@ -103,8 +106,8 @@ func (g *Game) On(event string, handler any) {
 	}
 }
 
-// Create makes a room that no list shows, and returns its key: a code of eight letters
-// and digits that cannot be guessed. The type's Create is given the options as JSON.
+// Create makes a room that is not yet public, and returns its key: a code of eight capital
+// letters and digits that cannot be guessed. The type's Create is given the options as JSON.
 func (g *Game) Create(ctx context.Context, roomType string, options any) (key string, err error) {
 	text, err := json.Marshal(options)
 	if err == nil {
@@ -143,11 +146,11 @@ func (g *Game) List(ctx context.Context, roomType string, labels Labels) ([]List
 	return list, err
 }
 
-// Ask sends a message to a room that exists, on whichever node, and waits until it is handled. It returns the handler's
+// Ask sends a message to a room, on whichever node, and waits until it is handled. It returns the handler's
 // error, and fills what answer points to, if anything, with the first argument of its [Ack]. After [ErrUnavailable],
 // the message may or may not have been handled.
 func (g *Game) Ask(ctx context.Context, roomType, key string, answer any, name string, args ...any) error {
-	_, err := g.runningKind(roomType)
+	k, err := g.runningKind(roomType)
 	if err != nil {
 		return err
 	}
@@ -155,7 +158,11 @@ func (g *Game) Ask(ctx context.Context, roomType, key string, answer any, name s
 	if err != nil {
 		return err
 	}
-	reply, err := g.router.Ask(ctx, to, question)
+	var create *message.New
+	if k.onDemand {
+		create = &message.New{}
+	}
+	reply, err := g.router.Ask(ctx, to, question, create)
 	list := wire.List(reply.List)
 	if first := list.Next(); err == nil && answer != nil && first != nil {
 		return values.Decode(first, reply.Attachments, answer)

@@ -20,7 +20,7 @@ var (
 type handler struct {
 	name     string
 	fn       reflect.Value
-	fixed int // parameters
+	fixed    int // parameters
 	takesAck bool
 }
 

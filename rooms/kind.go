@@ -27,7 +27,7 @@ type kind struct {
 	version  int
 	period   time.Duration // 0 without a tick
 	watch    string
-	queue *Queue // nil unless it is one
+	queue    *Queue // nil unless it is one
 
 	recent chan recentList // holds it, unless somebody is reading it anew
 
@@ -39,8 +39,8 @@ type kind struct {
 // hooks are a Type's other functions. None is nil but migrate.
 type hooks struct {
 	newState            func() any
-	migrate             func(state any, version int, stored json.RawMessage) error
-	open                func(state any)
+	migrate             func(r *Room, version int, stored json.RawMessage) error
+	init                func(state any)
 	create              func(r *Room, options json.RawMessage) error
 	join                func(r *Room, p *Player, options json.RawMessage) error
 	drop, resume, leave func(r *Room, p *Player)
@@ -107,9 +107,9 @@ func (t Type[S]) hooks() hooks {
 	}
 	h := hooks{
 		newState: func() any { return new(S) },
-		open: func(state any) {
-			if t.Open != nil {
-				t.Open(state.(*S))
+		init: func(state any) {
+			if t.Init != nil {
+				t.Init(state.(*S))
 			}
 		},
 		create: func(r *Room, options json.RawMessage) error {
@@ -134,8 +134,8 @@ func (t Type[S]) hooks() hooks {
 		listed: func(r *Room, list []Listing) { t.Listed(r.state.(*S), r, list) },
 	}
 	if t.Migrate != nil {
-		h.migrate = func(state any, version int, stored json.RawMessage) error {
-			return t.Migrate(state.(*S), version, stored)
+		h.migrate = func(r *Room, version int, stored json.RawMessage) error {
+			return t.Migrate(r.state.(*S), r, version, stored)
 		}
 	}
 	return h

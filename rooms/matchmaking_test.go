@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -163,21 +164,68 @@ func TestAQueueGroupsByAWideningRating(t *testing.T) {
 }
 
 func TestAnUnusedReservationLapses(t *testing.T) {
-	roomtest.Run(t, func(g *rooms.Game) error {
-		rooms.Define(g, rooms.Type[tally]{Name: "lobby", OnDemand: true, Events: rooms.Handlers{
-			"start": func(_ *tally, r *room, _ *seated, ack rooms.Ack) { ack(r.Start("tally", nil, r.Players()...)) },
-		}})
-		return tallies(listable)(g)
-	}, func(t *testing.T, s *node) {
-		ann, bob, cy := named(s, "ann"), named(s, "bob"), named(s, "cy")
-		ann.Emit("enter", "lobby", "main")
-		bob.Emit("enter", "lobby", "main")
-		bob.Close()
-		key := ann.Emit("start")
-		same(t, ann.Emit("where", "tally"), key)
-		s.Wait(9 * time.Second)
+	roomtest.Run(t, startsFromALobby, func(t *testing.T, s *node) {
+		ann, key := startWithoutBob(s)
+		ann.Emit("unlock")
+		s.Restart(9 * time.Second)
+		cy := named(s, "cy")
 		same(t, cy.Emit("enter", "tally", unquoted(key)), refusal("the room is full"))
 		s.Wait(2 * time.Second)
 		same(t, cy.Emit("enter", "tally", unquoted(key)), "")
+	})
+}
+
+// startsFromALobby has the players of a lobby sent to a tally, which locks itself.
+func startsFromALobby(g *rooms.Game) error {
+	rooms.Define(g, rooms.Type[tally]{Name: "lobby", OnDemand: true, Events: rooms.Handlers{
+		"start": func(_ *tally, r *room, _ *seated, ack rooms.Ack) { ack(r.Start("tally", nil, r.Players()...)) },
+	}})
+	return tallies(func(k *rooms.Type[tally]) {
+		listable(k)
+		k.Create = func(_ *tally, r *room, _ json.RawMessage) error { r.Lock(); return nil }
+		k.Events["end"] = func(_ *tally, r *room, _ *seated) { r.Close() }
+	})(g)
+}
+
+// startWithoutBob returns a client in a new tally, to which bob was sent while it was dropped.
+func startWithoutBob(s *node) (ann *roomtest.Client, key string) {
+	ann, bob := named(s, "ann"), named(s, "bob")
+	ann.Emit("enter", "lobby", "main")
+	bob.Emit("enter", "lobby", "main")
+	bob.Close()
+	return ann, ann.Emit("start")
+}
+
+func TestAPlayerWhoWasReloadingFollowsIntoALockedRoom(t *testing.T) {
+	roomtest.Run(t, startsFromALobby, func(t *testing.T, s *node) {
+		_, key := startWithoutBob(s)
+		s.Wait(9 * time.Second)
+		same(t, named(s, "bob").Emit("where", "tally"), key)
+	})
+}
+
+func TestALatePlayerDoesNotMakeAClosedRoomAnew(t *testing.T) {
+	roomtest.Run(t, startsFromALobby, func(t *testing.T, s *node) {
+		ann, _ := startWithoutBob(s)
+		ann.Emit("end")
+		s.Wait(5 * time.Second)
+		hears(t, named(s, "bob"), `["join_error",{"error":"no such room"}]`)
+	})
+}
+
+func TestAnEmptyLobbySleepsThoughItsListChanges(t *testing.T) {
+	var lists atomic.Int64
+	roomtest.Run(t, func(g *rooms.Game) error {
+		rooms.Define(g, rooms.Type[tally]{Name: "lobby", OnDemand: true, Expiry: day, Watch: "tally", Listed: func(*tally, *room, []rooms.Listing) { lists.Add(1) }})
+		return tallies(listable)(g)
+	}, func(t *testing.T, s *node) {
+		visitor := s.Connect(nil)
+		visitor.Emit("enter", "lobby", "main")
+		visitor.Close()
+		for range 30 {
+			s.Connect(nil).Emit("match", "tally")
+			s.Wait(time.Second)
+		}
+		same(t, lists.Load(), 11)
 	})
 }

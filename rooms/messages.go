@@ -3,6 +3,7 @@ package rooms
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"sort"
 	"time"
@@ -15,9 +16,11 @@ import (
 )
 
 const (
-	maxMessage = 1 << 20 // bytes
-	maxTimers  = 10_000
-	maxUnsent  = 10_000 // messages to other rooms that wait for a save
+	maxMessage   = 1 << 20 // bytes
+	maxTimers    = 10_000
+	timersAtOnce = 256
+	maxPending   = 16 << 20 // bytes
+	maxUnsent    = 10_000   // messages to other rooms that wait for a save
 )
 
 // A Timer is a message that a room has sent itself for later. It can be kept in the state. The zero Timer is none.
@@ -34,7 +37,8 @@ type timer struct {
 func (r *Room) After(d time.Duration, name string, args ...any) Timer {
 	list, err := r.kind.encodeMessage(name, args)
 	must(err)
-	timers := r.ledger.Timers
+	r.checkPending(len(list))
+	timers := r.ownTimers()
 	if len(timers) >= maxTimers {
 		must(fmt.Errorf("a room has at most %d timers", maxTimers))
 	}
@@ -47,15 +51,52 @@ func (r *Room) After(d time.Duration, name string, args ...any) Timer {
 
 // Cancel stops a timer, unless it has been handled.
 func (r *Room) Cancel(t Timer) {
-	if i := slices.IndexFunc(r.ledger.Timers, func(set timer) bool { return set.ID == t }); i >= 0 {
-		r.ledger.Timers = slices.Delete(r.ledger.Timers, i, i+1)
+	if i := r.indexOf(t); i >= 0 {
+		r.ledger.Timers = slices.Delete(r.ownTimers(), i, i+1)
 		r.saving.noteChange(r.now)
+	}
+}
+
+// Remaining is the time until a timer is due, or 0 if it has been handled or cancelled.
+func (r *Room) Remaining(t Timer) time.Duration {
+	if i := r.indexOf(t); i >= 0 {
+		return max(0, r.ledger.Timers[i].At.Sub(r.now))
+	}
+	return 0
+}
+
+func (r *Room) indexOf(t Timer) int {
+	return slices.IndexFunc(r.ledger.Timers, func(set timer) bool { return set.ID == t })
+}
+
+// ownTimers returns the timers in memory that may be changed.
+func (r *Room) ownTimers() []timer {
+	if r.timersLent {
+		r.ledger.Timers, r.timersLent = slices.Clone(r.ledger.Timers), false
+	}
+	return r.ledger.Timers
+}
+
+// checkPending bounds the bytes that timers and calls add to each save.
+func (r *Room) checkPending(size int) {
+	for i := range r.ledger.Timers {
+		size += len(r.ledger.Timers[i].Message)
+	}
+	for i := range r.ledger.Calls {
+		size += len(r.ledger.Calls[i].In)
+	}
+	if size > maxPending {
+		must(fmt.Errorf("a room's timers and calls have at most %d MiB of arguments", maxPending>>20))
 	}
 }
 
 // fireTimers leaves those that it causes to the next step, so that they cannot keep events waiting.
 func (r *Room) fireTimers() {
-	for last := Timer(r.ledger.LastID); len(r.ledger.Timers) > 0; r.settle() {
+	last := Timer(r.ledger.LastID)
+	for range timersAtOnce {
+		if len(r.ledger.Timers) == 0 {
+			return
+		}
 		t := r.ledger.Timers[0]
 		if t.At.After(r.now) || t.ID > last {
 			return
@@ -63,6 +104,7 @@ func (r *Room) fireTimers() {
 		r.ledger.Timers = r.ledger.Timers[1:]
 		r.saving.noteChange(r.now)
 		r.dispatch(r.kind.messages, message.Packet{List: t.Message}, nobody)
+		r.settle()
 	}
 }
 
@@ -104,12 +146,20 @@ func (r *Room) readLetter(id int64, list []byte) {
 
 // encodeMessage checks a message to a room of this kind. It may be stored, so it is plain JSON, with no attachments.
 func (k *kind) encodeMessage(name string, args []any) (json.RawMessage, error) {
-	if k.messages[name] == nil {
+	h := k.messages[name]
+	if h == nil {
 		return nil, fmt.Errorf("room type %q has no Messages[%q]", k.name, name)
 	}
 	list, err := json.Marshal(append([]any{name}, args...))
-	if len(list) > maxMessage {
+	switch {
+	case err != nil:
+		return nil, err
+	case len(list) > maxMessage:
 		return nil, fmt.Errorf("the message %q has over %d bytes", name, maxMessage)
 	}
-	return list, err
+	_, encoded := wire.CutEvent(list)
+	if _, err := h.decode(make([]reflect.Value, h.fixed), encoded, nil); err != nil {
+		return nil, fmt.Errorf("the message %q does not fit its handler: %w", name, err)
+	}
+	return list, nil
 }

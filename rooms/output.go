@@ -3,6 +3,7 @@ package rooms
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/tilewire/tilewire/internal/link"
@@ -12,7 +13,7 @@ import (
 const (
 	frameHeader = 8 // bytes, as a rule
 	keptScratch = 256 << 10
-	// With pauseAtHeld bytes waiting for a save, a room takes no more events. A handler that goes on to maxHeld is stopped.
+	// With pauseAtHeld bytes waiting for a save, a room takes no more events. A handler that adds maxHeld is stopped.
 	pauseAtHeld = 16 << 20
 	maxHeld     = 4 * pauseAtHeld
 	heldSize    = 64 // what it costs to hold anything
@@ -22,6 +23,7 @@ const (
 type output struct {
 	held    []effect
 	bytes   int     // of those
+	limit   int     // of bytes, for the handler that runs; 0 outside one
 	covered int     // how many of them wait only for the save that is under way
 	touched []*stay // that are owed the end of a batch
 	scratch []byte
@@ -41,9 +43,6 @@ func (r *Room) whenStored(size int, do func()) {
 		return
 	}
 	o := &r.output
-	if o.bytes > maxHeld {
-		must(fmt.Errorf("over %d MiB of events wait for the room to be stored", maxHeld>>20))
-	}
 	o.held, o.bytes = append(o.held, effect{size + heldSize, do}), o.bytes+size+heldSize
 }
 
@@ -76,6 +75,41 @@ func (r *Room) frameForOne(kind message.Kind, p message.Packet) []byte {
 func (r *Room) send(to *stay, frame link.Frame) {
 	r.touch(to)
 	r.queue(to, frame)
+}
+
+// checkHeld stops a handler that emits without end.
+func (o *output) checkHeld() {
+	if o.limit > 0 && o.bytes > o.limit {
+		must(fmt.Errorf("a handler has emitted over %d MiB, which must wait for the room to be stored", maxHeld>>20))
+	}
+}
+
+// sendAll is send to several stays. Held, it costs the frame once.
+func (r *Room) sendAll(to iter.Seq[*stay], frame link.Frame) {
+	if !r.isGated() {
+		for s := range to {
+			r.send(s, frame)
+		}
+		return
+	}
+	type receiver struct {
+		stay   *stay
+		stream int64
+	}
+	const receiverSize = 16
+	var receivers []receiver
+	for s := range to {
+		if s.isPresent() {
+			r.touch(s)
+			receivers = append(receivers, receiver{s, s.stream})
+		}
+	}
+	r.output.checkHeld()
+	r.whenStored(len(frame.Data)+receiverSize*len(receivers), func() {
+		for _, to := range receivers {
+			r.deliver(to.stay, to.stream, frame)
+		}
+	})
 }
 
 // queue gives a frame to the stream that the stay has now, so that it cannot overtake what starts a later one.

@@ -128,3 +128,36 @@ func TestAClosedRoomFinishesItsCallsAndMessages(t *testing.T) {
 		same(t, ann.Emit("add", 0), "0")
 	})
 }
+
+func TestACallKeepsItsIDWhenItIsMadeAgain(t *testing.T) {
+	ids := make(chan string, 4)
+	roomtest.Run(t, tallies(func(k *rooms.Type[tally]) {
+		k.Events["call"] = func(_ *tally, r *room, _ *seated) { r.Call("slow", nil) }
+		k.Calls = map[string]rooms.Call{"slow": {Do: func(ctx context.Context, _ struct{}) (bool, error) {
+			ids <- rooms.CallID(ctx)
+			time.Sleep(time.Second)
+			return true, nil
+		}}}
+	}), func(t *testing.T, s *node) {
+		inRoom(t, s, "ann", "a").Emit("call")
+		s.Restart(0)
+		named(s, "ann").Emit("call")
+	})
+	first, again, other := <-ids, <-ids, <-ids
+	same(t, again, first)
+	same(t, other == first, false)
+}
+
+func TestAnEventWhoseCallCannotAnswerIsRefused(t *testing.T) {
+	roomtest.Run(t, tallies(func(k *rooms.Type[tally]) {
+		slowDouble(new(atomic.Int32))(k)
+		k.Events["regret"] = func(_ *tally, r *room, _ *seated) error { r.Call("double", 1); return errBanned }
+		k.Events["end"] = func(_ *tally, r *room, _ *seated) { r.Close() }
+	}), func(t *testing.T, s *node) {
+		ann, bob := inRoom(t, s, "ann", "a"), inRoom(t, s, "bob", "a")
+		same(t, ann.Emit("regret"), refusal("banned"))
+		ann.Emit("double", 1)
+		bob.Emit("end")
+		same(t, ann.Answer(), refusal("unavailable"))
+	})
+}

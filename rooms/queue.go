@@ -85,7 +85,3 @@ func (q Queue) group(s *queueState, r *Room, _ time.Duration) {
 		waiting = waiting[q.Size:]
 	}
 }
-
-func (p *Player) isLinked() bool {
-	return slices.ContainsFunc(p.seat.Stays, func(s *stay) bool { return s.stream != 0 })
-}

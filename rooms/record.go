@@ -23,12 +23,10 @@ type recordedRoom struct {
 	Period time.Duration `json:"period,omitempty"`
 	Grace  time.Duration `json:"grace,omitempty"`
 
-	Stays         []recordedStay `json:"stays,omitempty"` // in the order of the snapshot's
-	Reserved      []string       `json:"reserved,omitempty"`
-	ReservedUntil time.Time      `json:"reservedUntil,omitzero"`
-	NextLapse     time.Time      `json:"nextLapse,omitzero"`
-	LastTick      time.Time      `json:"lastTick,omitzero"`
-	NextTick      time.Time      `json:"nextTick,omitzero"`
+	Stays     []recordedStay `json:"stays,omitempty"` // in the order of the snapshot's
+	NextLapse time.Time      `json:"nextLapse,omitzero"`
+	LastTick  time.Time      `json:"lastTick,omitzero"`
+	NextTick  time.Time      `json:"nextTick,omitzero"`
 }
 
 type recordedStay struct {
@@ -74,7 +72,7 @@ func (r recordedOpening) Close() {
 func (r recordedOpening) startFile() (started bool) {
 	start := recordedRoom{
 		Now: r.now, LastID: r.ledger.LastID, Seed: make([]byte, len(r.seed)), Period: r.kind.period, Grace: r.kind.grace,
-		Reserved: r.seats.reserved, ReservedUntil: r.seats.reservedUntil, NextLapse: r.seats.nextLapse, LastTick: r.lastTick, NextTick: r.nextTick,
+		NextLapse: r.seats.nextLapse, LastTick: r.lastTick, NextTick: r.nextTick,
 	}
 	if r.state != nil {
 		if err := caught(func() { start.Snapshot = r.snapshot() }); err != nil {

@@ -18,7 +18,8 @@ import (
 var errDamagedStart = errors.New("its room is damaged")
 
 func (g wiredGame) Replay(monitor inspect.Monitor, log *zap.Logger) recording.Reopen {
-	g.monitor, g.log, g.sampled = monitor, log, log
+	g.reportTo(monitor, log)
+	g.sampled = log
 	return func(id storage.RoomID, text json.RawMessage) (room recording.NamedRoom, err error) {
 		var start recordedRoom
 		if json.Unmarshal(text, &start) != nil || len(start.Seed) != len(Room{}.seed) || start.Period < 0 {
@@ -48,7 +49,7 @@ func (g wiredGame) reopen(id storage.RoomID, start recordedRoom) (recording.Name
 	if r.kind.grace = start.Grace; r.kind.period != 0 && start.Period != 0 {
 		r.kind.period = start.Period
 	}
-	r.seats.reserved, r.seats.reservedUntil, r.seats.nextLapse = start.Reserved, start.ReservedUntil, start.NextLapse
+	r.seats.nextLapse = start.NextLapse
 	r.ledger.LastID, r.lastTick, r.nextTick = start.LastID, start.LastTick, start.NextTick
 	r.reseed([32]byte(start.Seed))
 	return replayedOpening{r}, nil
@@ -89,4 +90,5 @@ type nowhere struct{}
 
 func (nowhere) Send(int64, link.Frame)                   {}
 func (nowhere) Dismiss(int64, link.Dismissal)            {}
+func (nowhere) Progress()                                {}
 func (nowhere) Call(int64, func(context.Context) []byte) {}

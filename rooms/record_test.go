@@ -203,7 +203,6 @@ func TestOnlyStepsThatDoSomethingInARoomThatExistsAreRecorded(t *testing.T) {
 	game := &diaries{saves: rooms.Checkpoints}
 	dir := game.record(t, 1<<30, func(t *testing.T, s *node) {
 		ada := named(s, "ada")
-		same(t, ada.Emit("ask", "diary", "absent", "note"), refusal("no such room"))
 		same(t, ada.Emit("enter", "diary", "refused", "banned"), refusal("banned"))
 		ada.Emit("enter", "diary", "quiet")
 		s.Wait(time.Hour)

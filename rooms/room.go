@@ -33,7 +33,9 @@ type Room struct {
 	leaving    []departure
 	closeAsked bool
 	answering  *asker
-	runs       int // counts the handlers that could have been undone
+	lastOldID  int64 // the ledger's when it began
+	timersLent bool  // its undoing needs the ledger's timers as they are
+	runs       int   // counts the handlers that could have been undone
 
 	lastTick, nextTick time.Time
 	busyAt             time.Time // when it last had a reason to stay awake
@@ -44,15 +46,17 @@ type Room struct {
 
 // ledger is what is stored of a room, besides its state and its players.
 type ledger struct {
-	Public    bool      `json:"public,omitempty"`
-	Locked    bool      `json:"locked,omitempty"`
-	Labels    Labels    `json:"labels,omitempty"` // never changed in place
-	Timers    []timer   `json:"timers,omitempty"` // the earliest first
-	Calls     []call    `json:"calls,omitempty"`
-	LastID    int64     `json:"lastID,omitempty"` // of a timer, a call or a seat
-	ExpiresAt time.Time `json:"expiresAt"`        // unless it has players
-	Maker     string    `json:"maker,omitempty"`  // the Game.Create that has made it, and asks again if the reply is lost
-	Closed    bool      `json:"closed,omitempty"` // it only waits for its calls
+	Public        bool      `json:"public,omitempty"`
+	Locked        bool      `json:"locked,omitempty"`
+	Labels        Labels    `json:"labels,omitempty"` // never changed in place
+	Timers        []timer   `json:"timers,omitempty"` // the earliest first
+	Calls         []call    `json:"calls,omitempty"`
+	LastID        int64     `json:"lastID,omitempty"`   // of a timer, a call or a seat
+	Reserved      []string  `json:"reserved,omitempty"` // the ids of players who are on their way
+	ReservedUntil time.Time `json:"reservedUntil,omitzero"`
+	ExpiresAt     time.Time `json:"expiresAt"`        // unless it has players
+	Closed        bool      `json:"closed,omitempty"` // it only waits for its calls, and to refuse those who are on their way
+	Maker         string    `json:"maker,omitempty"`  // the Game.Create that has made it, and asks again if the reply is lost
 }
 
 func (r *Room) nextID() int64 {
@@ -99,31 +103,33 @@ func (r *Room) Labels() Labels {
 	return labels
 }
 
-// Lock refuses new players with [ErrLocked]. Those who have a seat can still come back.
+// Lock refuses new players with [ErrLocked]. Those who have a seat, or whom [Room.Start] has sent, can still come.
 func (r *Room) Lock() { r.ledger.Locked = true }
 
 // Unlock undoes Lock.
 func (r *Room) Unlock() { r.ledger.Locked = false }
 
+// Locked reports whether the room is.
+func (r *Room) Locked() bool { return r.ledger.Locked }
+
 // Close ends the room for good when the handler has returned. Its players stay connected. Its
 // timers are dropped, its messages are still sent, and its calls still finish.
 func (r *Room) Close() { r.closeAsked = true }
 
-// Start sends players to a new room that no list shows, and returns its key. That room is made when the first of them arrives,
+// Start sends players to a new room that is not yet public, and returns its key. That room is made when the first of them arrives,
 // with the options as JSON, and keeps seats for the others for ten seconds. They stay in this room too, unless it has the same type.
 func (r *Room) Start(roomType string, options any, players ...*Player) (key string) {
 	key = message.Key(r.Rand().Uint64())
-	to, _, err := r.game.locate(roomType, key)
+	to, k, err := r.game.locate(roomType, key)
 	must(err)
+	must(k.checkGroup(len(players)))
 	room := &message.New{}
 	room.Options, err = json.Marshal(options)
 	must(err)
 	for _, p := range players {
 		room.Reserved = append(room.Reserved, p.ID())
 	}
-	for _, p := range players {
-		p.refer(message.Referral{Room: to, New: room})
-	}
+	r.refer(message.Referral{Room: to, New: room}, players...)
 	return key
 }
 

@@ -145,7 +145,7 @@ func (r *Room) parting() *storage.Parting {
 	switch due := r.due(); {
 	case len(r.ledger.Calls) > 0, r.isLive() && slices.ContainsFunc(r.seats.players, (*Player).Connected):
 		return &storage.Parting{} // the next owner has work at once
-	case !r.isLive():
+	case r.state == nil, r.isOver():
 		return &storage.Parting{Delete: true}
 	default:
 		return &storage.Parting{WakeIn: max(0, due.Sub(r.now))}

@@ -78,7 +78,7 @@ func TestACheckpointIsAtMostFiveSecondsOld(t *testing.T) {
 func TestAnEmptyRoomSleepsWakesByItsKeyAndExpires(t *testing.T) {
 	var opened, closed atomic.Int64
 	forAllSaves(t, func(k *rooms.Type[tally]) {
-		k.Expiry, k.Open, k.Close = 7*day, func(*tally) { opened.Add(1) }, func(*tally, *room) { closed.Add(1) }
+		k.Expiry, k.Init, k.Close = 7*day, func(*tally) { opened.Add(1) }, func(*tally, *room) { closed.Add(1) }
 	}, func(t *testing.T, s *node) {
 		opened.Store(0)
 		closed.Store(0)
@@ -105,7 +105,7 @@ func TestATimerWakesASleepingRoom(t *testing.T) {
 	var opened atomic.Int64
 	roomtest.Run(t, tallies(func(k *rooms.Type[tally]) {
 		addLater(k)
-		k.Expiry, k.Open = day, func(*tally) { opened.Add(1) }
+		k.Expiry, k.Init = day, func(*tally) { opened.Add(1) }
 	}), func(t *testing.T, s *node) {
 		ann := inRoom(t, s, "ann", "a")
 		ann.Emit("later", time.Minute, 5)
@@ -161,7 +161,7 @@ func TestAChangeThatCannotBeStoredIsUndone(t *testing.T) {
 
 type worded struct{ Count string }
 
-func wordedTallies(version int, migrate func(*worded, int, json.RawMessage) error) func(*rooms.Game) error {
+func wordedTallies(version int, migrate func(*worded, *room, int, json.RawMessage) error) func(*rooms.Game) error {
 	return func(g *rooms.Game) error {
 		rooms.Define(g, rooms.Type[worded]{
 			Name: "tally", OnDemand: true, Expiry: day, Version: version, Migrate: migrate,
@@ -177,9 +177,9 @@ func TestStateThatCannotBeReadStopsOneRoomAndIsKept(t *testing.T) {
 	roomtest.Run(t, older, func(t *testing.T, s *node) {
 		inRoom(t, s, "ann", "a").Emit("add", 42)
 		for cause, build := range map[string]func(*rooms.Game) error{
-			"give it a Migrate": wordedTallies(1, nil),
-			"this build has 0":  wordedTallies(0, nil),
-			"not today":         wordedTallies(2, func(*worded, int, json.RawMessage) error { return errors.New("not today") }),
+			"above 1, and a Migrate": wordedTallies(1, nil),
+			"this build has 0":       wordedTallies(0, nil),
+			"not today":              wordedTallies(2, func(*worded, *room, int, json.RawMessage) error { return errors.New("not today") }),
 		} {
 			s.SetUp = build
 			s.Restart(0)
@@ -192,7 +192,7 @@ func TestStateThatCannotBeReadStopsOneRoomAndIsKept(t *testing.T) {
 			s.Wait(time.Second)
 			s.Log()
 		}
-		s.SetUp = wordedTallies(2, func(s *worded, version int, stored json.RawMessage) error {
+		s.SetUp = wordedTallies(2, func(s *worded, _ *room, version int, stored json.RawMessage) error {
 			var old tally
 			err := json.Unmarshal(stored, &old)
 			s.Count = fmt.Sprint(old.Count, " of version ", version)
@@ -216,5 +216,42 @@ func TestAFieldThatABuildLacksIsLoggedAsLost(t *testing.T) {
 		s.Restart(0)
 		same(t, named(s, "ann").Emit("where", "tally"), `"a"`)
 		logs(t, s, "loses it", "Count")
+	})
+}
+
+func TestADeployDoesNotMakeATimerLate(t *testing.T) {
+	roomtest.Run(t, tallies(func(k *rooms.Type[tally]) { addLater(k); k.Expiry = day }), func(t *testing.T, s *node) {
+		ann := inRoom(t, s, "ann", "a")
+		ann.Emit("later", 19*time.Second, 1)
+		ann.Emit("exit", "tally")
+		s.Wait(18 * time.Second)
+		var ran atomic.Bool
+		s.SetUp = tallies(func(k *rooms.Type[tally]) { k.Messages["add"] = func(*tally, *room) { ran.Store(true) } })
+		s.Restart(0)
+		s.Wait(2 * time.Second)
+		same(t, ran.Load(), true)
+	})
+}
+
+func TestMigrateCanReplaceATimerAndOthersAreLoggedAsLost(t *testing.T) {
+	roomtest.Run(t, tallies(addLater), func(t *testing.T, s *node) {
+		ann := inRoom(t, s, "ann", "a")
+		same(t, ann.Emit("later", 10*time.Second, 1), "2")
+		ann.Emit("later", 10*time.Second, 77)
+		s.SetUp = tallies(func(k *rooms.Type[tally]) {
+			k.Version, k.Messages["add"] = 1, func(_ *tally, r *room, text string) { r.Emit(text) }
+			k.Migrate = func(_ *tally, r *room, _ int, _ json.RawMessage) error {
+				r.After(r.Remaining(2), "add", "one")
+				r.Cancel(2)
+				return nil
+			}
+		})
+		s.Restart(4 * time.Second)
+		ann = named(s, "ann")
+		s.Wait(5 * time.Second)
+		hears(t, ann, `["resume","ann"]`)
+		s.Wait(time.Second)
+		hears(t, ann, `["one"]`)
+		logs(t, s, "drops a message", "77")
 	})
 }

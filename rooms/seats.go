@@ -5,10 +5,15 @@ import (
 	"time"
 
 	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/router/message"
 )
 
-// maxAnonymousGrace is how long a seat waits for the one connection that can have it, which may have ended with its node.
-const maxAnonymousGrace = time.Minute
+const (
+	// maxAnonymousGrace is how long a seat waits for the one connection that can have it, which may have ended with its node.
+	maxAnonymousGrace = time.Minute
+	// lapsesAtOnce bounds what one step can cause.
+	lapsesAtOnce = 64
+)
 
 // seats is who is in a room.
 type seats struct {
@@ -16,9 +21,7 @@ type seats struct {
 	byID     map[string]*Player
 	byStream map[int64]*stay // every stream that has said hello; nil for one that has no seat
 
-	reserved      []string // the ids of players who are on their way
-	reservedUntil time.Time
-	nextLapse     time.Time // no later than the end of any grace, or wait for a connection; zero if there is none
+	nextLapse time.Time // no later than the end of any grace, or wait for a connection; zero if there is none
 }
 
 func (s *seats) add(p *Player) { s.players, s.byID[p.ID()] = append(s.players, p), p }
@@ -31,8 +34,8 @@ func (s *seats) remove(p *Player) {
 // isLasting reports whether a new connection could come back to a player's seat.
 func (r *Room) isLasting(p *Player) bool { return !p.seat.Anonymous && r.kind.grace > 0 }
 
-// noteSeat has a new seat, or the end of one, stored at once.
-func (r *Room) noteSeat(p *Player, seated bool) {
+// saveSeat has a new seat, or the end of one, stored at once.
+func (r *Room) saveSeat(p *Player, seated bool) {
 	if r.isLasting(p) {
 		r.saving.noteSeat(p.ID(), seated)
 	}
@@ -64,24 +67,24 @@ func (r *Room) hangUp(s *stay) {
 	switch p := s.player; {
 	case p.isPresent():
 	case p.seat.Anonymous: // nobody can come back as this player
-		r.unseat(p, link.Unseated)
+		r.unseat(p, Gone, link.Unseated)
 	default:
 		r.drop(p)
 	}
 }
 
 // withdraw takes a connection's wish to leave.
-func (r *Room) withdraw(s *stay) {
-	if slices.ContainsFunc(s.player.seat.Stays, func(other *stay) bool { return other != s && other.isPresent() }) {
+func (r *Room) withdraw(s *stay, how message.Leaving) {
+	if how == message.Switching && slices.ContainsFunc(s.player.seat.Stays, func(other *stay) bool { return other != s && other.stream != 0 }) {
 		r.endStay(s, link.Unseated)
 	} else {
-		r.unseat(s.player, link.Unseated)
+		r.unseat(s.player, Quit, link.Unseated)
 	}
 }
 
 func (r *Room) drop(p *Player) {
 	if r.kind.grace == 0 {
-		r.unseat(p, link.Unseated)
+		r.unseat(p, Gone, link.Unseated)
 		return
 	}
 	grace := r.kind.grace
@@ -94,12 +97,13 @@ func (r *Room) drop(p *Player) {
 	r.hook("Drop", func() { r.kind.drop(r, p) })
 }
 
-func (r *Room) unseat(p *Player, why link.Dismissal) {
+func (r *Room) unseat(p *Player, reason Reason, why link.Dismissal) {
 	if r.Player(p.ID()) != p {
 		return
 	}
+	p.reason = reason
 	r.seats.remove(p)
-	r.noteSeat(p, false)
+	r.saveSeat(p, false)
 	r.ledger.ExpiresAt = r.now.Add(r.kind.expiry)
 	r.hook("Leave", func() { r.kind.leave(r, p) })
 	for _, s := range p.seat.Stays {
@@ -113,7 +117,12 @@ func (r *Room) lapse() {
 		return
 	}
 	r.seats.nextLapse = time.Time{}
+	lapsed := 0
 	for _, p := range r.seats.players {
+		if lapsed == lapsesAtOnce {
+			r.seats.nextLapse = r.now
+			return
+		}
 		for _, s := range p.seat.Stays {
 			if s.isAwaited() && !r.now.Before(s.awaitedUntil) {
 				s.stopAwaiting()
@@ -123,11 +132,13 @@ func (r *Room) lapse() {
 		switch {
 		case r.Player(p.ID()) != p, p.isPresent():
 		case p.Connected():
+			lapsed++
 			r.drop(p)
 		case r.now.Before(p.seat.KeptUntil):
 			r.seats.nextLapse = earliest(r.seats.nextLapse, p.seat.KeptUntil)
 		default:
-			r.unseat(p, link.Unseated)
+			lapsed++
+			r.unseat(p, Gone, link.Unseated)
 		}
 		r.settle()
 	}

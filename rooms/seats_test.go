@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -91,7 +91,10 @@ func TestAFurtherConnectionReplacesTheOldestOfEight(t *testing.T) {
 }
 
 func TestARefusedJoinLeavesTheClientWhereItWas(t *testing.T) {
-	roomtest.Run(t, tallies(func(k *rooms.Type[tally]) { k.Expiry = time.Hour }), func(t *testing.T, s *node) {
+	var made atomic.Int64
+	roomtest.Run(t, tallies(func(k *rooms.Type[tally]) {
+		k.Expiry, k.Create = time.Hour, func(*tally, *room, json.RawMessage) error { made.Add(1); return nil }
+	}), func(t *testing.T, s *node) {
 		ann := inRoom(t, s, "ann", "a")
 		same(t, ann.Emit("enter", "tally", "b", "banned"), refusal("banned"))
 		same(t, ann.Emit("enter", "tally", ""), refusal("a room's key must not be empty"))
@@ -101,7 +104,8 @@ func TestARefusedJoinLeavesTheClientWhereItWas(t *testing.T) {
 		same(t, ann.Emit("enter", "tally", "a"), "")
 		same(t, ann.Emit("where", "tally"), `"a"`)
 		hears(t, ann)
-		same(t, ann.Emit("ask", "tally", "b", "add", 0), refusal("no such room"))
+		same(t, ann.Emit("ask", "tally", "b", "add", 0), "0")
+		same(t, made.Load(), 3) // the refused join has left no room behind
 	})
 }
 
@@ -138,7 +142,7 @@ func TestAClientIsInALobbyAndAMatchAtOnce(t *testing.T) {
 		bob.Emit("play", "m")
 		ann.Events()
 		bob.Emit("say", "go")
-		same(t, strings.Join(slices.Sorted(slices.Values(ann.Events())), ""), `["said","m","go"]["said","main","go"]`)
+		hears(t, ann, `["said","m","go"]`)
 		same(t, bob.Emit("add", 1), "1")
 	})
 }
@@ -188,5 +192,42 @@ func TestIdentifyCanRefuseAClient(t *testing.T) {
 				t.Error(auth, "was let in")
 			}
 		}
+	})
+}
+
+func TestLeaveKnowsItsReason(t *testing.T) {
+	roomtest.Run(t, tallies(func(k *rooms.Type[tally]) {
+		k.Join, k.Drop, k.Resume = nil, nil, nil
+		k.Leave = func(_ *tally, r *room, p *seated) { r.Emit(p.ID(), p.LeaveReason()) }
+		k.Events["remove"] = func(_ *tally, _ *room, p *seated) { p.Leave() }
+	}), func(t *testing.T, s *node) {
+		inRoom(t, s, "bob", "a")
+		s.Restart(0) // the room now awaits a connection of bob's that has ended
+		ann := inRoom(t, s, "ann", "a")
+		named(s, "bob").Emit("enter", "tally", "b")
+		inRoom(t, s, "cy", "a")
+		named(s, "cy").Emit("exit", "tally") // for its other tab too
+		inRoom(t, s, "dee", "a").Emit("remove")
+		inRoom(t, s, "eve", "a").Close()
+		s.Wait(time.Minute)
+		hears(t, ann, `["bob","quit"]`, `["cy","quit"]`, `["dee","removed"]`, `["eve","gone"]`)
+	})
+}
+
+func TestAProfileGoesWithItsClient(t *testing.T) {
+	roomtest.Run(t, func(g *rooms.Game) error {
+		g.On("profile", func(c *rooms.Client, profile any) error { return c.SetProfile(profile) })
+		return tallies(func(k *rooms.Type[tally]) {
+			k.Events["who"] = func(_ *tally, _ *room, p *seated, ack rooms.Ack) { ack(p.Profile()) }
+			k.Events["onward"] = func(_ *tally, r *room, p *seated) { r.Start("tally", nil, p) }
+		})(g)
+	}, func(t *testing.T, s *node) {
+		ann := inRoom(t, s, "ann", "a")
+		same(t, ann.Emit("who"), "null")
+		same(t, ann.Emit("profile", strings.Repeat("a", 4096)), refusal("a profile has at most 4096 bytes"))
+		ann.Emit("profile", "Ann")
+		ann.Emit("onward")
+		s.Restart(0)
+		same(t, named(s, "ann").Emit("who"), `"Ann"`)
 	})
 }

@@ -50,7 +50,8 @@ func (g wiredGame) Open(id storage.RoomID, checkpoint []byte, now time.Time, out
 		seats: seats{byID: map[string]*Player{}, byStream: map[int64]*stay{}},
 	}
 	_, _ = rand.Read(r.seed[:]) // it never fails
-	if r.saving.clearSeats = len(checkpoint) == 0; len(checkpoint) > 0 {
+	r.saving.clearSeats = len(checkpoint) == 0
+	if len(checkpoint) > 0 {
 		if err := r.restore(checkpoint); err != nil {
 			return nil, fmt.Errorf("its stored state cannot be read, and is kept as it is: %w", err)
 		}
@@ -68,16 +69,14 @@ func (r *Room) restore(checkpoint []byte) error {
 	case s.Version > r.kind.version:
 		return fmt.Errorf("it has Version %d, and this build has %d", s.Version, r.kind.version)
 	}
-	if err := r.restoreState(s.Version, s.State); err != nil {
-		return err
-	}
 	r.ledger, r.restarting = s.ledger, true
 	for _, seat := range s.Players {
 		p := &Player{room: r, seat: seat}
 		r.seats.add(p)
 		r.seats.nextLapse = r.now
 		for _, stay := range seat.Stays {
-			if stay.player = p; p.Connected() {
+			stay.player = p
+			if p.Connected() {
 				r.await(stay)
 			}
 		}
@@ -86,26 +85,26 @@ func (r *Room) restore(checkpoint []byte) error {
 	if !r.ledger.Public { // else the type's Size may have changed
 		r.saving.entry = new(r.entry())
 	}
-	return nil
+	return r.restoreState(s.Version, s.State)
 }
 
 func (r *Room) restoreState(version int, stored json.RawMessage) error {
-	state := r.kind.newState()
+	r.state = r.kind.newState()
 	strict := json.NewDecoder(bytes.NewReader(stored))
 	strict.DisallowUnknownFields()
-	misfit := strict.Decode(state)
+	misfit := strict.Decode(r.state)
 	if version < r.kind.version && r.kind.migrate != nil {
-		if err := r.kind.migrate(state, version, stored); err != nil {
+		if err := r.kind.migrate(r, version, stored); err != nil {
 			return fmt.Errorf("Migrate from Version %d: %w", version, err) //nolint:staticcheck // it starts with a field's name
 		}
 	} else if misfit != nil {
 		if err := json.Unmarshal(stored, r.kind.newState()); err != nil {
-			return fmt.Errorf("%w; raise the type's Version, and give it a Migrate", err)
+			return fmt.Errorf("%w; the type needs a Version above %d, and a Migrate", err, version)
 		}
 		r.game.sampled.Warn("a room's state has a field that this build lacks, and loses it", zap.Stringer("room", r.id), zap.Error(misfit))
 	}
-	r.state = state
-	if r.kind.open(state); r.isGated() {
+	r.kind.init(r.state)
+	if r.isGated() {
 		r.saving.state = r.encodeState()
 	}
 	return nil

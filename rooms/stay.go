@@ -97,7 +97,9 @@ func (r *Room) receive(s *stay, in message.Input) {
 	s.Answers = slices.DeleteFunc(s.Answers, func(a answer) bool { return a.Sequence <= in.Confirmed })
 	s.unconfirmed, s.unconfirmedBytes = s.unconfirmed+1, s.unconfirmedBytes+in.Size()
 	repeated := in.Sequence <= s.Sequence
-	if repeated || len(in.List) == 0 || in.ID != wire.NoID || s.unconfirmed >= message.WindowInputs/4 || s.unconfirmedBytes >= message.WindowBytes/4 {
+	awaited := repeated || len(in.List) == 0 || in.ID != wire.NoID
+	filling := s.unconfirmed >= message.WindowInputs/4 || s.unconfirmedBytes >= message.WindowBytes/4
+	if awaited || filling || r.isGated() { // there, one that has changed nothing is not stored, and would come again after a crash
 		r.touch(s)
 	}
 	if repeated {
@@ -107,8 +109,8 @@ func (r *Room) receive(s *stay, in message.Input) {
 	s.player.noteInput(in.Packet)
 	from := asker{Player: s.player.ID(), Stay: s.ID, ID: in.ID, stay: s}
 	switch {
-	case in.Leaving:
-		r.withdraw(s)
+	case in.Leaving != message.Staying:
+		r.withdraw(s, in.Leaving)
 	case len(in.List) == 0:
 		r.refuse(&from, message.Failed)
 	default:

@@ -37,14 +37,14 @@ func (r opening) Step(now time.Time, events []runner.Event) runner.Needs {
 	r.endBatches()
 	r.releaseIfStored()
 
-	if len(events) > 0 || len(r.seats.byStream) > 0 || len(r.ledger.Calls) > 0 {
+	if slices.ContainsFunc(events, func(e runner.Event) bool { return e.ID != watchCall }) || len(r.seats.byStream) > 0 || len(r.ledger.Calls) > 0 {
 		r.busyAt = r.now
 	}
 	due, sleepAt := r.due(), r.sleepAt()
 	return runner.Needs{
 		WakeAt:  earliest(earliest(due, r.nextTick), earliest(r.checkpointAt(), sleepAt)),
 		Paused:  r.output.bytes > pauseAtHeld,
-		Done:    r.ledger.Closed && len(r.ledger.Calls) == 0 || !sleepAt.IsZero() && !r.now.Before(sleepAt),
+		Done:    r.isOver() || !sleepAt.IsZero() && !r.now.Before(sleepAt),
 		Overran: overran,
 		Players: len(r.seats.players),
 	}
@@ -55,13 +55,27 @@ func (opening) Close() {}
 // isLive is true from a room's creation until it closes.
 func (r *Room) isLive() bool { return r.state != nil && !r.ledger.Closed }
 
+// isOver reports whether a closed room can be deleted. Until then, a player who is on its way cannot make it anew.
+func (r *Room) isOver() bool {
+	return r.ledger.Closed && len(r.ledger.Calls) == 0 && r.awaitsUntil().IsZero()
+}
+
+// awaitsUntil is zero unless players are on their way.
+func (r *Room) awaitsUntil() time.Time {
+	if len(r.ledger.Reserved) == 0 || !r.now.Before(r.ledger.ReservedUntil) {
+		return time.Time{}
+	}
+	return r.ledger.ReservedUntil
+}
+
 func (r *Room) take(e runner.Event) {
 	switch e.Kind {
 	case runner.Message:
 		r.hear(e.ID, e.Data)
 	case runner.HungUp, runner.Cut:
 		s := r.seats.byStream[e.ID]
-		if delete(r.seats.byStream, e.ID); s != nil && e.Kind == runner.Cut {
+		delete(r.seats.byStream, e.ID)
+		if s != nil && e.Kind == runner.Cut {
 			r.await(s)
 		} else if s != nil {
 			r.hangUp(s)
@@ -120,7 +134,7 @@ func (r *Room) seeOff() {
 	for len(r.leaving) > 0 {
 		d := r.leaving[0]
 		r.leaving = r.leaving[1:]
-		r.unseat(d.player, d.why)
+		r.unseat(d.player, Removed, d.why)
 	}
 }
 
@@ -167,13 +181,10 @@ func (r *Room) keepFor(d time.Duration) {
 
 // expiresAt is zero while the room has players.
 func (r *Room) expiresAt() time.Time {
-	switch {
-	case !r.isLive() || len(r.seats.players) > 0:
+	if !r.isLive() || len(r.seats.players) > 0 {
 		return time.Time{}
-	case len(r.seats.reserved) > 0 && r.seats.reservedUntil.After(r.ledger.ExpiresAt):
-		return r.seats.reservedUntil
 	}
-	return r.ledger.ExpiresAt
+	return latest(r.ledger.ExpiresAt, r.awaitsUntil())
 }
 
 func (r *Room) expire() {
@@ -184,8 +195,11 @@ func (r *Room) expire() {
 
 // due is when something happens next even if the room sleeps, or zero.
 func (r *Room) due() time.Time {
+	if r.ledger.Closed {
+		return r.awaitsUntil()
+	}
 	at := earliest(r.seats.nextLapse, r.expiresAt())
-	if len(r.ledger.Timers) > 0 && r.isLive() {
+	if len(r.ledger.Timers) > 0 {
 		at = earliest(at, r.ledger.Timers[0].At)
 	}
 	return at

@@ -15,22 +15,22 @@ type Type[S any] struct {
 	Name string
 	// Size is the most players in a room, the dropped included. With 0 there is no limit.
 	Size int
-	// OnDemand lets a join or a message make the room that it names. Without
-	// it, only [Game.Create], [Client.Match] and [Room.Start] make rooms.
+	// OnDemand lets a join, [Room.Send] or [Game.Ask] make the room that it names.
+	// Without it, only [Game.Create], [Client.Match] and [Room.Start] make rooms.
 	OnDemand bool
 	// Saves says what a room keeps if its node dies.
 	Saves Saves
 	// Grace is how long a dropped player keeps its seat. With 0 it is the --grace setting. See [NoGrace].
 	Grace time.Duration
-	// Expiry is how long a room is kept after its last player has left, or another room has sent it a message.
+	// Expiry is how long a room is kept after its last player has left, or it was sent a message.
 	Expiry time.Duration
 
 	// Version is stored with the state. A room that a higher version stored is kept, and not opened.
 	Version int
-	// Migrate is given a state that a lower Version stored: s has as much of it as still fits.
-	Migrate func(s *S, version int, stored json.RawMessage) error
-	// Open fills in the fields that are not stored. It runs before Create, and whenever the state has been read.
-	Open func(s *S)
+	// Migrate is given a state that a lower Version stored: s has as much of it as still fits. It can cancel and set the room's timers.
+	Migrate func(s *S, r *Room, version int, stored json.RawMessage) error
+	// Init fills in the fields that are not stored. It runs before Create, and whenever the state has been read and migrated.
+	Init func(s *S)
 
 	// Create starts a room. An error refuses whoever wanted it.
 	Create func(s *S, r *Room, options json.RawMessage) error
@@ -41,7 +41,7 @@ type Type[S any] struct {
 	// Resume says that a player may have missed events, so send it all that it should
 	// know. It has come back or has a further connection, or the room has moved.
 	Resume func(s *S, r *Room, p *Player)
-	// Leave says that a player has given up its seat, or lost it.
+	// Leave says that a player has given up its seat, or lost it. [Player.LeaveReason] says which.
 	Leave func(s *S, r *Room, p *Player)
 	// Close ends a room for good, after [Room.Close] or its expiry. Its players are still there, and get no Leave.
 	Close func(s *S, r *Room)
@@ -75,7 +75,7 @@ type Handlers map[string]any
 type Ack func(args ...any)
 
 // A Call is work that may block, such as a query, and what the room does with its result.
-// If the room moves meanwhile, the work is done again, so it should be safe to repeat.
+// If the room moves meanwhile, the work is done again, so it should be safe to repeat: see [CallID].
 type Call struct {
 	// Do is a func(ctx context.Context, in In) (Out, error). It runs outside the room, for at most 30 seconds.
 	Do any

@@ -10,12 +10,12 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"time"
 
 	"go.uber.org/zap"
-	"go.uber.org/zap/zapcore"
 
+	"github.com/tilewire/tilewire/internal/edge"
 	"github.com/tilewire/tilewire/internal/hub"
+	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/roomtypes"
 	"github.com/tilewire/tilewire/internal/router"
 	"github.com/tilewire/tilewire/internal/storage"
@@ -88,11 +88,8 @@ func (g wiredGame) Routes(other http.Handler) http.Handler {
 }
 
 func (g wiredGame) Start(config hub.Config) *hub.Hub {
-	const linesASecond = 5
-	g.clock, g.monitor, g.log, config.EventType = config.Clock, config.Monitor, config.Log, g
-	g.sampled = g.log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core {
-		return zapcore.NewSamplerWithOptions(core, time.Second, linesASecond, 0)
-	}))
+	g.reportTo(config.Monitor, config.Log)
+	g.clock, config.EventType = config.Clock, g
 	return hub.Route(config, func(nodes hub.Nodes) hub.Front {
 		g.router = router.New(router.Config{
 			MaxRooms: g.settings.MaxRooms, Cluster: nodes, Store: config.Store, Retrier: config.Retrier,
@@ -100,6 +97,11 @@ func (g wiredGame) Start(config hub.Config) *hub.Hub {
 		})
 		return g.router
 	})
+}
+
+func (g *Game) reportTo(monitor inspect.Monitor, log *zap.Logger) {
+	g.monitor, g.log, g.edge = monitor, log, edge.New(nil, nil, log)
+	g.sampled = g.edge.Log
 }
 
 func (g wiredGame) Accept(ctx context.Context, socket roomtypes.Socket) (connected func(), err error) {
@@ -115,9 +117,10 @@ func (g wiredGame) Accept(ctx context.Context, socket roomtypes.Socket) (connect
 	} else if err := checkText("a player's id", c.id); err != nil {
 		return nil, err
 	}
-	if c.route, err = g.router.Accept(ctx, socket, c.id, anonymous); err != nil {
+	if c.route, err = g.router.Accept(ctx, socket, router.Player{ID: c.id, Anonymous: anonymous, Profile: c.currentProfile}); err != nil {
 		return nil, err
 	}
+	c.ctx = c.route.Context()
 	socket.Intercept(c.take)
 	return func() { c.route.Later(c.welcome) }, nil
 }

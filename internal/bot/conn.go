@@ -77,14 +77,6 @@ func (s *Socket) Leave() {
 // Emit sends an event, as its JSON list.
 func (s *Socket) Emit(event string) error { return s.write("42" + event) }
 
-// Ask sends an event, and returns the JSON list of its acknowledgement. It reads, and passes over other events.
-func (s *Socket) Ask(event string) (string, error) {
-	if err := s.write("420" + event); err != nil {
-		return "", err
-	}
-	return s.next("430")
-}
-
 // Next returns the next event, as its JSON list. After a Socket.IO disconnect, the error is io.EOF.
 func (s *Socket) Next() (string, error) { return s.next("42") }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tilewire/tilewire/internal/runner"
 	"github.com/tilewire/tilewire/internal/storage"
@@ -14,6 +15,8 @@ import (
 
 // surveyEvery is how often a node of a cluster reads the directory, besides whenever a node has come or gone.
 const surveyEvery = 500 * time.Millisecond
+
+const adoptAtOnce = 32
 
 // followDirectory keeps this node's rooms and players where the store says that they should be.
 func (h *Hub) followDirectory(ctx context.Context) {
@@ -58,16 +61,27 @@ func (h *Hub) survey(ctx context.Context) {
 		}
 		h.front.Follow(directory, began)
 		h.runner.Reclaim()
-		for _, listing := range h.withResident(directory) {
-			err := h.adopt(ctx, listing)
-			if _, refused := errors.AsType[*storage.RowError](err); refused {
-				h.refusedRows.Do(func() { h.config.Log.Error("a room cannot change its owner until its row is mended", zap.Error(err)) })
-			} else if !storage.IsFinal(err) {
-				return err
-			}
+		adopting, ctx := errgroup.WithContext(ctx)
+		adopting.SetLimit(1)
+		if h.config.EventType != nil { // they come in hundreds, and the store groups calls that are made together
+			adopting.SetLimit(adoptAtOnce)
 		}
-		return nil
+		for _, listing := range h.withResident(directory) {
+			adopting.Go(func() error { return h.passing(h.adopt(ctx, listing)) })
+		}
+		return adopting.Wait()
 	})
+}
+
+// passing returns an error only if another try may cure it.
+func (h *Hub) passing(err error) error {
+	if _, refused := errors.AsType[*storage.RowError](err); refused {
+		h.refusedRows.Do(func() { h.config.Log.Error("a room cannot change its owner until its row is mended", zap.Error(err)) })
+	}
+	if storage.IsFinal(err) {
+		return nil
+	}
+	return err
 }
 
 func (h *Hub) adopt(ctx context.Context, listing storage.Listing) (err error) {

@@ -2,6 +2,7 @@ package router
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"sync"
 
@@ -20,16 +21,22 @@ type Conn interface {
 	Close()
 }
 
+// Player is who a connection is.
+type Player struct {
+	ID        string
+	Anonymous bool // no other connection can be it
+	// Profile returns what rooms are told of it, as JSON. Any goroutine may call it.
+	Profile func() json.RawMessage
+}
+
 // Client is one connection, and the rooms that it is in: at most one of each name.
 // Send, and what changes its rooms, must be called within Now or Later.
 type Client struct {
-	router    *Router
-	conn      Conn
-	ctx       context.Context
-	cancel    context.CancelFunc
-	player    string
-	anonymous bool
-	joins     *rate.Limiter
+	router *Router
+	conn   Conn
+	ctx    context.Context
+	cancel context.CancelFunc
+	player Player
 
 	mu      sync.Mutex
 	stays   []*stay         // never changed in place
@@ -37,15 +44,15 @@ type Client struct {
 	waiting []chan struct{} // for theirs
 }
 
-// Accept takes a connection, which lasts until ctx ends. No other can be an anonymous player.
-func (r *Router) Accept(ctx context.Context, conn Conn, player string, anonymous bool) (*Client, error) {
-	c := &Client{router: r, conn: conn, player: player, anonymous: anonymous, joins: rate.NewLimiter(joinsPerSecond, 2*joinsPerSecond)}
+// Accept takes a connection, which lasts until ctx ends.
+func (r *Router) Accept(ctx context.Context, conn Conn, player Player) (*Client, error) {
+	c := &Client{router: r, conn: conn, player: player}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.config.Cluster.Serving() {
 		return nil, message.Unavailable
 	}
-	c.ctx, c.cancel = context.WithCancel(ctx)
+	c.ctx, c.cancel = context.WithCancel(context.WithValue(ctx, joinsKey{}, rate.NewLimiter(joinsPerSecond, 2*joinsPerSecond)))
 	r.clients[c] = struct{}{}
 	context.AfterFunc(c.ctx, c.end)
 	return c, nil

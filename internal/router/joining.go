@@ -6,6 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/tilewire/tilewire/internal/router/message"
 	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/internal/wire"
@@ -17,6 +19,17 @@ const (
 	// leavePatience is how long a client waits for a room that it leaves.
 	leavePatience = 2 * time.Second
 )
+
+// joinsKey finds a client's limiter in its context.
+type joinsKey struct{}
+
+// pace counts what may make a room as a join of the client whose context this is, if it is one's.
+func pace(ctx context.Context) error {
+	if joins, ok := ctx.Value(joinsKey{}).(*rate.Limiter); ok && joins.Wait(ctx) != nil {
+		return message.Unavailable
+	}
+	return nil
+}
 
 // Join puts the client in a room, which is made if need be unless create is nil. Once it is in, it leaves any other of that name.
 func (c *Client) Join(room storage.RoomID, options json.RawMessage, create *message.New) error {
@@ -35,8 +48,8 @@ func (c *Client) Match(name string, size int, labels map[string]string, options 
 	if s := c.stayIn(name); s != nil && s.lasts(ctx) {
 		return nil
 	}
-	wanted := storage.Match{Player: c.player, Labels: labels, Size: size}
-	for failed := 0; !c.router.isCrowded() && c.router.config.Clock.BackOff(ctx, failed); {
+	wanted := storage.Match{Player: c.player.ID, Labels: labels, Size: size}
+	for failed := 0; c.router.config.Clock.BackOff(ctx, failed); {
 		var room storage.RoomID
 		var owner storage.Owner
 		wanted.New = storage.RoomID{Name: name, Key: newKey()}
@@ -47,7 +60,11 @@ func (c *Client) Match(name string, size int, labels map[string]string, options 
 			failed++
 			continue
 		}
-		err := c.enter(ctx, room, owner.Node, message.Hello{Want: message.Join, Options: options, New: &message.New{Options: options, Matched: true, Labels: labels}})
+		matched := &message.New{Options: options, Matched: true, Labels: labels, MustExist: c.router.isCrowded()}
+		if matched.MustExist && room == wanted.New { // nobody makes the room, so its row soon goes
+			break
+		}
+		err := c.enter(ctx, room, owner.Node, message.Hello{Want: message.Join, Options: options, New: matched})
 		if !errors.Is(err, message.Outdated) && (!errors.Is(err, message.Broken) || room == wanted.New) {
 			return err
 		}
@@ -58,14 +75,14 @@ func (c *Client) Match(name string, size int, labels map[string]string, options 
 
 // Resume brings the client back to the rooms that keep a seat for its player, and have a name that is wanted.
 func (c *Client) Resume(wanted func(name string) bool) error {
-	if c.anonymous {
+	if c.player.Anonymous {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(c.ctx, Patience)
 	defer cancel()
 	var rooms []storage.RoomID
 	if c.router.ask(ctx, "read a player's seats", func(ctx context.Context) (err error) {
-		rooms, err = c.router.config.Store.SeatsOf(ctx, c.player)
+		rooms, err = c.router.config.Store.SeatsOf(ctx, c.player.ID)
 		return err
 	}) != nil {
 		return message.Unavailable
@@ -82,8 +99,8 @@ func (c *Client) Resume(wanted func(name string) bool) error {
 }
 
 func (c *Client) enter(ctx context.Context, room storage.RoomID, node string, hello message.Hello) error {
-	if c.joins.Wait(ctx) != nil {
-		return message.Unavailable
+	if err := pace(ctx); err != nil {
+		return err
 	}
 	for _, old := range c.allStays() { // or its last inputs could come after the new stay's first
 		if old.room == room && !old.awaitEnd(ctx) {
@@ -97,18 +114,18 @@ func (c *Client) enter(ctx context.Context, room storage.RoomID, node string, he
 		s.end()
 		return err
 	}
-	c.leave(before)
+	c.leave(before, message.Switching)
 	return nil
 }
 
-// Leave takes the client out of its room of that name, if it has one.
-func (c *Client) Leave(name string) { c.leave(c.stayIn(name)) }
+// Leave gives up the seat in the client's room of that name, if it has one.
+func (c *Client) Leave(name string) { c.leave(c.stayIn(name), message.Quitting) }
 
-func (c *Client) leave(s *stay) {
+func (c *Client) leave(s *stay, how message.Leaving) {
 	if s != nil {
 		ctx, cancel := context.WithTimeout(c.ctx, leavePatience)
 		defer cancel()
-		s.leave(ctx)
+		s.leave(ctx, how)
 	}
 }
 

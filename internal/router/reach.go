@@ -158,11 +158,14 @@ func (r *Router) ask(ctx context.Context, what string, call func(context.Context
 	return r.config.Retrier.Do(ctx, what, func() error { return call(ctx) })
 }
 
-// Ask puts a message to a room that exists, at most once, and returns its answer.
-func (r *Router) Ask(ctx context.Context, room storage.RoomID, question message.Packet) (message.Packet, error) {
+// Ask puts a message to a room, at most once, and returns its answer. The room is made if need be, unless create is nil.
+func (r *Router) Ask(ctx context.Context, room storage.RoomID, question message.Packet, create *message.New) (message.Packet, error) {
 	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
-	answer, err := r.reach(ctx, room, "", message.Hello{Want: message.Ask, Message: question.Append(nil)}, nil)
+	if err := pace(ctx); err != nil {
+		return message.Packet{}, err
+	}
+	answer, err := r.reach(ctx, room, "", message.Hello{Want: message.Ask, Message: question.Append(nil), New: create}, nil)
 	if err != nil {
 		return message.Packet{}, err
 	}
@@ -173,6 +176,9 @@ func (r *Router) Ask(ctx context.Context, room storage.RoomID, question message.
 func (r *Router) Create(ctx context.Context, name string, options json.RawMessage) (key string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
+	if err := pace(ctx); err != nil {
+		return "", err
+	}
 	hello := message.Hello{Want: message.Create, Connection: newID(), New: &message.New{Options: options}}
 	for err = message.Exists; errors.Is(err, message.Exists); {
 		key = newKey()

@@ -42,7 +42,8 @@ type stay struct {
 }
 
 func (s *stay) signed(hello message.Hello) message.Hello {
-	hello.Player, hello.Anonymous, hello.Connection = s.client.player, s.client.anonymous, s.id
+	hello.Player, hello.Anonymous, hello.Connection = s.client.player.ID, s.client.player.Anonymous, s.id
+	hello.Profile = s.client.player.Profile()
 	return hello
 }
 
@@ -130,11 +131,11 @@ func (s *stay) lasts(ctx context.Context) bool {
 }
 
 // leave waits until the room has let the client go. If ctx ends first, that goes on in the background.
-func (s *stay) leave(ctx context.Context) {
+func (s *stay) leave(ctx context.Context, how message.Leaving) {
 	s.mu.Lock()
 	s.leaving = true
 	s.mu.Unlock()
-	if s.send(ctx, message.Input{Leaving: true, Packet: message.Packet{ID: wire.NoID}}) == 0 {
+	if s.send(ctx, message.Input{Leaving: how, Packet: message.Packet{ID: wire.NoID}}) == 0 {
 		s.end()
 	}
 	s.awaitEnd(ctx)
@@ -286,6 +287,7 @@ func (s *stay) relink() {
 // end tells the room if it does not know, and refuses the inputs that it has not answered.
 func (s *stay) end() {
 	s.mu.Lock()
+	handled := s.debts.takeLost(s.confirmed, nil)
 	l, unanswered := s.line, s.debts
 	s.line, s.linked, s.ended, s.unconfirmed, s.debts = nil, false, true, nil, nil
 	s.mu.Unlock()
@@ -297,9 +299,10 @@ func (s *stay) end() {
 	switch {
 	case s.client.ctx.Err() != nil:
 	case l == nil:
+		s.refuse(handled, message.Unavailable)
 		s.refuse(unanswered, message.NotInRoom)
 	default: // they may yet be handled
-		s.refuse(unanswered, message.Unavailable)
+		s.refuse(append(handled, unanswered...), message.Unavailable)
 	}
 	s.client.conn.Flush()
 }

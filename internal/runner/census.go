@@ -37,6 +37,12 @@ func (g *gauge) end(players int, took time.Duration, bytes int64) (newBytes int6
 	return newBytes
 }
 
+func (g *gauge) sinceStep() time.Duration {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return time.Since(g.since)
+}
+
 func (g *gauge) read(now time.Time) (status inspect.RoomStatus, recent bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()

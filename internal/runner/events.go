@@ -122,6 +122,10 @@ func (r *eventRoom) save(last bool) {
 	if r.watchdog.watch(func() { save = r.game.TakeSave(last) }); save == nil {
 		return
 	}
+	if last { // the room counts from its last step
+		parting := save.Named.Parting
+		parting.WakeIn = max(0, parting.WakeIn-r.gauge.sinceStep())
+	}
 	r.store(save, func() {
 		r.watchdog.watch(r.game.Saved)
 		r.flush()
@@ -155,6 +159,9 @@ func (r *eventRoom) Send(stream int64, frame link.Frame) { r.streams.send(stream
 
 // Dismiss implements Outlet.
 func (r *eventRoom) Dismiss(stream int64, why link.Dismissal) { r.streams.dismiss(stream, why) }
+
+// Progress implements Outlet.
+func (r *eventRoom) Progress() { r.watchdog.restart() }
 
 // Call implements Outlet.
 func (r *eventRoom) Call(id int64, work func(context.Context) []byte) {

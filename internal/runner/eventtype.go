@@ -65,6 +65,8 @@ type Needs struct {
 type Outlet interface {
 	Send(stream int64, frame link.Frame)
 	Dismiss(stream int64, why link.Dismissal)
+	// Progress says that the step is not stuck, however long it has taken so far.
+	Progress()
 	// Call runs work on a goroutine of its own, and gives the room its result as an event. The context ends with the opening.
 	Call(id int64, work func(context.Context) []byte)
 }

@@ -2,8 +2,12 @@ package runner
 
 import "github.com/tilewire/tilewire/internal/link"
 
-// keptBytes is the most memory for inputs that a room keeps between steps.
-const keptBytes = 16 << 10
+const (
+	// keptBytes is the most memory for inputs that a room keeps between steps.
+	keptBytes = 16 << 10
+	// eventsAtOnce bounds what one step can cause, before the room can pause or flush.
+	eventsAtOnce = 256
+)
 
 // streams is an event room's links. It turns what they bring into events.
 type streams struct {
@@ -14,8 +18,9 @@ type streams struct {
 	news      link.News
 	newsRead  []uint64
 
-	events []Event // of the next step
-	data   []byte  // backs those of its messages
+	events   []Event // of the next step
+	data     []byte  // backs those of its messages
+	leftOver bool    // the last step did not take them all
 
 	unflushed bool
 	bytesSent int64
@@ -40,6 +45,13 @@ func (s *streams) add(e Event) { s.events = append(s.events, e) }
 
 // collect completes the next step's events with what each stream has brought since the last.
 func (s *streams) collect() []Event {
+	if !s.leftOver {
+		s.readNews()
+	}
+	return s.events[:min(len(s.events), eventsAtOnce)]
+}
+
+func (s *streams) readNews() {
 	s.newsRead = s.news.Take(s.newsRead)
 	for _, number := range s.newsRead {
 		id := int64(number)
@@ -63,15 +75,24 @@ func (s *streams) collect() []Event {
 		}
 		delete(s.open, id)
 	}
-	return s.events
 }
 
 func (s *streams) endStep() {
 	for _, id := range s.dismissed {
 		delete(s.open, id)
 	}
+	s.dismissed = s.dismissed[:0]
+	if s.leftOver { // the news has waited for these
+		s.news.Wake()
+	}
+	s.leftOver = len(s.events) > eventsAtOnce
+	if s.leftOver {
+		s.events = s.events[eventsAtOnce:]
+		s.news.Wake()
+		return
+	}
 	clear(s.events)
-	s.events, s.data, s.dismissed = s.events[:0], s.data[:0], s.dismissed[:0]
+	s.events, s.data = s.events[:0], s.data[:0]
 	if cap(s.data) > keptBytes {
 		s.events, s.data = nil, nil
 	}

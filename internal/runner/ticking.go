@@ -160,9 +160,9 @@ func (r *tickingRoom) save() {
 	if checkpoint {
 		r.nextCheckpoint = now.Add(CheckpointEvery)
 	}
-	isGames := taken != nil // if the closure had taken itself, each tick would allocate it
+	fromGame := taken != nil // if the closure had taken itself, each tick would allocate it
 	r.store(&save, func() {
-		if isGames {
+		if fromGame {
 			r.watchdog.watch(r.game.Saved)
 		}
 		r.seats.unseat(left)

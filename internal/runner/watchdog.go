@@ -41,9 +41,16 @@ func (w *watchdog) watch(call func()) {
 		call()
 		return
 	}
-	during := w.progress.Add(1)
+	w.progress.Add(1)
 	call()
-	if !w.progress.CompareAndSwap(during, during+1) {
+	w.advance(1)
+}
+
+// restart has the call under way count as a new one.
+func (w *watchdog) restart() { w.advance(2) }
+
+func (w *watchdog) advance(by int64) {
+	if during := w.progress.Load(); during == givenUp || !w.progress.CompareAndSwap(during, during+by) {
 		panic(errStuck)
 	}
 }

@@ -81,7 +81,7 @@ func (w *types) bookType(p *process, name string, saves rooms.Saves) rooms.Type[
 		return b.Head
 	}
 	return rooms.Type[book]{
-		Name: name, OnDemand: true, Saves: saves, Expiry: rooms.Forever,
+		Name: name, OnDemand: true, Saves: saves, Expiry: 24 * time.Hour,
 		Join: func(_ *book, _ *rooms.Room, _ *rooms.Player, options json.RawMessage) error {
 			if string(options) == `"spin"` {
 				w.spin()

@@ -191,7 +191,7 @@ func TestAnEventWhoseCallOutlastsItsSeatIsRefused(t *testing.T) {
 		c := st.reader(st.a, "ann", ledger)
 		call := c.do(ledger, "call", time.Second)
 		c.exit(ledger)
-		st.expect(c, call, message.NotInRoom)
+		st.expect(c, call, message.Unavailable)
 	}).report(t)
 }
 

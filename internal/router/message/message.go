@@ -8,6 +8,7 @@ package message
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	"github.com/tilewire/tilewire/internal/storage"
 )
@@ -38,6 +39,7 @@ type Hello struct {
 	// Connection is the same for all links of one stay of one client, or of one Create.
 	Connection string          `json:"connection,omitempty"`
 	Options    json.RawMessage `json:"options,omitempty"`
+	Profile    json.RawMessage `json:"profile,omitempty"`
 	// New is set if the room should be made, should it not exist.
 	New *New `json:"new,omitempty"`
 	// Message is the Packet of an Ask.
@@ -56,6 +58,8 @@ type New struct {
 	// Matched marks a player whom the store has sent, with a reservation. The room is then public, with these labels.
 	Matched bool              `json:"matched,omitempty"`
 	Labels  map[string]string `json:"labels,omitempty"`
+	// MustExist is set by a node that is too crowded to make the room after all.
+	MustExist bool `json:"mustExist,omitempty"`
 	// Reserved has the players who are on their way.
 	Reserved []string `json:"reserved,omitempty"`
 }
@@ -109,8 +113,8 @@ const Outdated Refusal = "the match is outdated"
 
 func (r Refusal) Error() string { return string(r) }
 
-// Is lets a game find its own errors again, by their text.
-func (r Refusal) Is(target error) bool { return target.Error() == string(r) }
+// Is lets a game find its own errors again, by their text, also where %w has wrapped them.
+func (r Refusal) Is(target error) bool { return strings.HasSuffix(": "+string(r), ": "+target.Error()) }
 
 // RefusalOf returns an error's text, or nothing for nil.
 func RefusalOf(err error) Refusal {

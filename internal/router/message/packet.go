@@ -34,11 +34,21 @@ func Refuse(id int, why error) Packet {
 
 // Input is a Packet from a client. One with no List is only confirmed and, if it has an ID, refused.
 type Input struct {
-	Sequence  int  // from 1
-	Confirmed int  // the last whose confirmation has reached the connection
-	Leaving   bool // the client leaves the room
+	Sequence  int // from 1
+	Confirmed int // the last whose confirmation has reached the connection
+	Leaving   Leaving
 	Packet
 }
+
+// Leaving is whether an Input takes its connection out of the room.
+type Leaving byte
+
+// The ways to leave. None is the byte that starts a Hello.
+const (
+	Staying   Leaving = iota
+	Switching         // to another room; the player's other connections stay
+	Quitting          // the player gives up its seat
+)
 
 var errDamaged = errors.New("a message between a connection and its room is damaged")
 
@@ -54,11 +64,7 @@ func (p Packet) Append(dst []byte) []byte {
 
 // Append adds the input to dst.
 func (in Input) Append(dst []byte) []byte {
-	var leaving byte // it comes first, so that an input never starts as a Hello does
-	if in.Leaving {
-		leaving = 1
-	}
-	dst = binary.AppendUvarint(append(dst, leaving), uint64(in.Sequence))
+	dst = binary.AppendUvarint(append(dst, byte(in.Leaving)), uint64(in.Sequence))
 	return in.Packet.Append(binary.AppendUvarint(dst, uint64(in.Confirmed)))
 }
 
@@ -83,7 +89,7 @@ func ParsePacket(data []byte) (p Packet, err error) {
 // ParseInput returns one that shares the bytes of data.
 func ParseInput(data []byte) (in Input, err error) {
 	leaving, data := cutNumber(data)
-	in.Leaving = leaving == 1
+	in.Leaving = Leaving(min(max(leaving, 0), int(Quitting)))
 	in.Sequence, data = cutNumber(data)
 	in.Confirmed, data = cutNumber(data)
 	in.Packet, err = ParsePacket(data)

@@ -35,10 +35,10 @@ func FuzzParseInput(f *testing.F) {
 }
 
 func FuzzAppendInput(f *testing.F) {
-	f.Add(uint32('{'), uint32(0), uint32(0), false, []byte(`["a",1]`), []byte{})
-	f.Add(uint32(1<<30), uint32(128), uint32(1<<30), true, []byte{}, []byte("one,,three"))
-	f.Fuzz(func(t *testing.T, sequence, confirmed, id uint32, leaving bool, list, attachments []byte) {
-		in := Input{int(sequence), int(confirmed), leaving, Packet{int(id) + wire.NoID, list, bytes.Split(attachments, []byte(","))}}
+	f.Add(uint32('{'), uint32(0), uint32(0), byte(Staying), []byte(`["a",1]`), []byte{})
+	f.Add(uint32(1<<30), uint32(128), uint32(1<<30), byte(Quitting), []byte{}, []byte("one,,three"))
+	f.Fuzz(func(t *testing.T, sequence, confirmed, id uint32, leaving byte, list, attachments []byte) {
+		in := Input{int(sequence), int(confirmed), min(Leaving(leaving), Quitting), Packet{int(id) + wire.NoID, list, bytes.Split(attachments, []byte(","))}}
 		data := in.Append(nil)
 		if got, err := ParseInput(data); err != nil || !sameInput(in, got) || IsHello(data) {
 			t.Fatalf("%+v is written as %x, and comes back as %+v, %v", in, data, got, err)
