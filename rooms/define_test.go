@@ -16,8 +16,8 @@ func TestEveryFaultOfAGameIsNamedAtItsStart(t *testing.T) {
 	type faulty struct {
 		embedded
 		Next    *faulty
-		Cache   func()                 `json:"-"`
-		Nested  []struct{ hidden int } //nolint:unused // that is its fault
+		Cache   func() `json:"-"`
+		Nested  []struct{ hidden int }
 		Seated  map[string]*rooms.Player
 		ByPlace map[[2]int]bool
 		Loose   any
