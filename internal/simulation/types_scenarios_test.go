@@ -243,6 +243,8 @@ func TestClientsOfAllNodesFillRoomsOneByOne(t *testing.T) {
 		if !slices.Equal(slices.Collect(maps.Values(players)), slices.Repeat([]int{tableSize}, 4)) {
 			t.Errorf("the tables have %v", players)
 		}
+		late := st.client(st.a, "late")
+		st.expect(late, late.request("enter", table, matches[0].answer.Str), rooms.ErrFull)
 	}).report(t)
 }
 

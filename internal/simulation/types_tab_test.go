@@ -86,7 +86,11 @@ func (t *tab) act(c *client) {
 	case roll < 87:
 		c.do(book, "quit")
 		c.enter(book, pick(d, bookKeys[:2]))
-	case roll < 93:
+	case roll < 89: // with no reservation, so it races with those who are matched
+		if tables := must(t.w.db.Store("").List(t.w.running, table, nil, 1)); tables != nil {
+			c.request("enter", table, tables[0].Key)
+		}
+	case roll < 94:
 		c.move(table, "match", rooms.Labels{"mode": pick(d, []string{"fast", "slow"})})
 	case roll < 96:
 		c.enter(queue, "all")
