@@ -22,6 +22,7 @@ type Source interface {
 	// Read returns the time of day, and the same instant for measuring spans.
 	Read() (wall, monotonic time.Time)
 	After(d time.Duration) <-chan time.Time
+	AfterFunc(d time.Duration, f func()) *time.Timer
 }
 
 // System is the real Source.
@@ -35,6 +36,9 @@ func (System) Read() (wall, monotonic time.Time) {
 
 // After implements Source.
 func (System) After(d time.Duration) <-chan time.Time { return time.After(d) }
+
+// AfterFunc implements Source.
+func (System) AfterFunc(d time.Duration, f func()) *time.Timer { return time.AfterFunc(d, f) }
 
 // Clock is a Source that does not leap with every step. It is safe for concurrent use.
 type Clock struct {
@@ -76,6 +80,9 @@ func (c *Clock) Now() time.Time {
 
 // After is time.After, on the clock's source.
 func (c *Clock) After(d time.Duration) <-chan time.Time { return c.source.After(d) }
+
+// AfterFunc is time.AfterFunc, on the clock's source.
+func (c *Clock) AfterFunc(d time.Duration, f func()) *time.Timer { return c.source.AfterFunc(d, f) }
 
 // Sleep waits, and reports whether ctx is still live.
 func (c *Clock) Sleep(ctx context.Context, d time.Duration) bool {

@@ -13,6 +13,8 @@ func (l *Link) Put(parts ...[]byte) {
 type News struct {
 	// Ready has a value while there may be something to Take.
 	Ready chan struct{}
+	// Notify, if set, is called in its place. It must not block.
+	Notify func()
 
 	mu    sync.Mutex
 	links []uint64
@@ -43,6 +45,10 @@ func (l *Link) announce() {
 
 // Wake makes the news Ready, for a reader that has other work too.
 func (n *News) Wake() {
+	if n.Notify != nil {
+		n.Notify()
+		return
+	}
 	select {
 	case n.Ready <- struct{}{}:
 	default:

@@ -105,7 +105,7 @@ func (n *Node) openNamedRooms() error {
 
 	var admitted sync.Map // by socket, from its Accept until it has connected
 	n.io.Authenticate(func(ctx context.Context, s *server.Socket) error {
-		connected, err := n.types.Accept(ctx, namedSocket{s, rawsocket.Of(s)})
+		connected, err := n.types.Accept(ctx, namedSocket{s})
 		if err == nil {
 			admitted.Store(s, connected)
 			s.OnDisconnect(func(server.Reason) { admitted.Delete(s) })
@@ -124,10 +124,14 @@ func (n *Node) openNamedRooms() error {
 	return nil
 }
 
-// namedSocket is a roomtypes.Socket.
-type namedSocket struct {
-	*server.Socket
-	raw
-}
+// namedSocket is a roomtypes.Socket. It is one pointer, so an interface holds it with no further step on the way to a client.
+type namedSocket struct{ *server.Socket }
 
-type raw = rawsocket.Socket
+func (s namedSocket) raw() rawsocket.Socket { return rawsocket.Of(s.Socket) }
+
+func (s namedSocket) Intercept(take func([]byte, [][]byte, int) bool) { s.raw().Intercept(take) }
+func (s namedSocket) Hold(list []byte, attachments [][]byte, id int) {
+	s.raw().Hold(list, attachments, id)
+}
+func (s namedSocket) Flush()       { s.raw().Flush() }
+func (s namedSocket) Behind() bool { return s.raw().Behind() }

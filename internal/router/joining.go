@@ -107,7 +107,7 @@ func (c *Client) enter(ctx context.Context, room storage.RoomID, node string, he
 			return message.Unavailable
 		}
 	}
-	s := &stay{client: c, room: room, id: newID(), progress: make(chan struct{}, 1)}
+	s := &stay{client: c, conn: c.conn, monitor: c.router.config.Monitor, room: room, id: newID(), progress: make(chan struct{}, 1)}
 	before := c.stayIn(room.Name)
 	c.add(s)
 	if _, err := c.router.reach(ctx, room, node, s.signed(hello), s); err != nil {

@@ -25,6 +25,8 @@ const writeAtOnce = 4 << 10
 // each input until the room has confirmed it, and sends the rest again over a new line.
 type stay struct {
 	client   *Client
+	conn     Conn // the client's, a step nearer for each frame
+	monitor  inspect.Monitor
 	room     storage.RoomID
 	id       string
 	progress chan struct{} // has a value after a confirmation, or the end
@@ -161,28 +163,27 @@ func (s *stay) receive(l *line, frame link.Frame) {
 		s.confirm(frame.Tick)
 	}
 	s.mu.Unlock()
-	c := s.client
 	switch {
 	case !counts:
 	case len(frame.Data) == 0:
-		c.conn.Flush()
+		s.conn.Flush()
 	case frame.Data[0] == message.KindReferral:
 		var referral message.Referral
 		s.check(json.Unmarshal(frame.Data[1:], &referral), func() {
 			if s.isNews(referral) {
-				c.refer(referral)
+				s.client.refer(referral)
 			}
 		})
-	case frame.Data[0] == message.KindVolatile && c.conn.Behind():
+	case frame.Data[0] == message.KindVolatile && s.conn.Behind():
 	default:
 		p, err := message.ParsePacket(frame.Data[1:])
 		s.check(err, func() {
 			if p.ID == wire.NoID || s.settle(p.ID) {
-				c.router.config.Monitor.Sent(inspect.PacketGame, p.Size())
-				c.conn.Hold(p.List, p.Attachments, p.ID)
+				s.monitor.Sent(inspect.PacketGame, p.Size())
+				s.conn.Hold(p.List, p.Attachments, p.ID)
 			}
 			if p.Size() >= writeAtOnce {
-				c.conn.Flush()
+				s.conn.Flush()
 			}
 		})
 	}
@@ -252,7 +253,7 @@ func (s *stay) dismissed(l *line, why link.Dismissal) {
 		s.end()
 	case why == link.Kicked:
 		s.end()
-		s.client.conn.Disconnect()
+		s.conn.Disconnect()
 	default:
 		s.client.router.spawn(s.relink)
 	}
@@ -304,5 +305,5 @@ func (s *stay) end() {
 	default: // they may yet be handled
 		s.refuse(append(handled, unanswered...), message.Unavailable)
 	}
-	s.client.conn.Flush()
+	s.conn.Flush()
 }

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 	"time"
 
@@ -18,49 +19,62 @@ const (
 	longestWait = time.Minute
 )
 
-// eventRoom runs a room of an EventType. It takes no beats, so one that waits costs no time.
+// The activities of an event room.
+const (
+	running  int32 = iota
+	notified       // it runs, and there is news that it may not have seen
+	resting
+)
+
+// errResting ends a run of an event room, and not its life.
+var errResting = errors.New("the room rests")
+
+// eventRoom runs a room of an EventType. It takes no beats, and has a goroutine only while it has work, so one that waits costs little.
 type eventRoom struct {
 	*gameRoom
-	held  atomic.Bool // the permit has kept it from a step
-	gauge gauge
+
+	// Other goroutines may use these.
+	activity atomic.Int32
+	held     atomic.Bool // the permit has kept it from a step
+	rang     atomic.Bool // the alarm has
+	gauge    gauge
 
 	game    EventRoom
 	streams streams
 	needs   Needs
-	alarm   <-chan time.Time
-	alarmAt time.Time // zero once it has fired
+	alarm   *time.Timer
+	alarmAt time.Time // zero once it has rung
 	reading bool      // letters are being read, or have been and are not yet stored as such
 }
 
-func newEventRoom(r *room) *eventRoom {
-	return &eventRoom{
-		gameRoom: newGameRoom(r), streams: streams{news: link.News{Ready: r.mailbox.wake}},
-		gauge: gauge{status: inspect.RoomStatus{Room: r.id}, since: time.Now(), busy: true},
+func newEventRoom(base *room) *eventRoom {
+	r := &eventRoom{gameRoom: newGameRoom(base), gauge: gauge{status: inspect.RoomStatus{Room: base.id}, since: time.Now(), busy: true}}
+	r.mailbox.notify = r.wake
+	r.streams.news.Notify = r.mailbox.notify
+	context.AfterFunc(r.ctx, r.mailbox.notify)
+	return r
+}
+
+func (r *eventRoom) wake() {
+	if r.activity.Swap(notified) == resting {
+		r.workers.run(r.room)
 	}
 }
 
 func (r *eventRoom) run() { r.play(r.live) }
 
 func (r *eventRoom) live() error {
-	state, err := r.claim()
-	if err != nil {
-		return err
-	}
-	r.watchdog.watch(func() { r.game, err = r.EventType.Open(r.id, state.Checkpoint, r.Clock.Now(), r) })
-	if err != nil {
-		return err
-	}
-	r.closeGame = r.game.Close
-	for r.proceed() {
-		select {
-		case <-r.ctx.Done():
-		case <-r.mailbox.wake:
-		case reply := <-r.replies:
-			reply()
-		case <-r.alarm:
-			r.alarmAt = time.Time{}
+	if r.closeGame == nil {
+		if err := r.open(); err != nil {
+			return err
 		}
 	}
+	for r.activity.Store(running); r.proceed(); r.activity.Store(running) {
+		if r.activity.CompareAndSwap(running, resting) {
+			return errResting
+		}
+	}
+	r.stopAlarm()
 	if r.awaitReplies() {
 		r.save(true)
 	}
@@ -70,8 +84,23 @@ func (r *eventRoom) live() error {
 	return nil
 }
 
+func (r *eventRoom) open() error {
+	state, err := r.claim()
+	if err != nil {
+		return err
+	}
+	r.watchdog.watch(func() { r.game, err = r.EventType.Open(r.id, state.Checkpoint, r.Clock.Now(), r) })
+	if err == nil {
+		r.closeGame = r.game.Close
+	}
+	return err
+}
+
 // proceed does what there is to do, and reports whether the room stays open.
 func (r *eventRoom) proceed() bool {
+	for r.calls > 0 && len(r.replies) > 0 {
+		(<-r.replies)()
+	}
 	r.openMail()
 	permit := r.Permit()
 	r.held.Store(permit >= Hold)
@@ -100,9 +129,29 @@ func (r *eventRoom) step() {
 	took := time.Since(began)
 	r.sent.Add(r.gauge.end(r.needs.Players, took, r.streams.bytesSent))
 	r.Monitor.Ticked(took, r.needs.Overran)
+	r.setAlarm(now.Add(took))
+}
+
+// setAlarm leaves one that will ring early enough.
+func (r *eventRoom) setAlarm(now time.Time) {
+	if r.rang.Swap(false) {
+		r.alarmAt = time.Time{}
+	}
 	if at := r.needs.WakeAt; !at.IsZero() && (r.alarmAt.IsZero() || at.Before(r.alarmAt)) {
+		r.stopAlarm()
 		wait := min(at.Sub(now), longestWait)
-		r.alarm, r.alarmAt = r.Clock.After(wait-took), now.Add(wait)
+		r.alarmAt, r.alarm = now.Add(wait), r.Clock.AfterFunc(wait, r.ring)
+	}
+}
+
+func (r *eventRoom) ring() {
+	r.rang.Store(true)
+	r.wake()
+}
+
+func (r *eventRoom) stopAlarm() {
+	if r.alarm != nil {
+		r.alarm.Stop()
 	}
 }
 
@@ -194,7 +243,7 @@ func (r *eventRoom) dismissAll(why link.Dismissal) {
 func (r *eventRoom) supervise(permit Permit) {
 	r.gameRoom.supervise(permit)
 	if permit == HandOver || permit < Hold && r.held.Load() {
-		signal(r.mailbox.wake)
+		r.wake()
 	}
 }
 

@@ -24,6 +24,9 @@ func newGameRoom(r *room) *gameRoom { return &gameRoom{room: r, replies: make(ch
 // play runs a room's life, and sees that the room ends.
 func (r *gameRoom) play(live func() error) {
 	err := r.rescued(live)
+	if errors.Is(err, errResting) { // and may already run on another goroutine
+		return
+	}
 	if r.closeGame != nil {
 		err = errors.Join(err, r.rescued(func() error {
 			r.watchdog.watch(r.closeGame)

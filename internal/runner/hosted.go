@@ -43,7 +43,7 @@ func (r *hostedRoom) live() error {
 	for !r.handingOver && r.ctx.Err() == nil {
 		select {
 		case <-r.ctx.Done():
-		case <-r.mailbox.wake:
+		case <-r.mail:
 			r.openMail()
 		case <-r.beats:
 			r.handingOver = r.Permit() == HandOver || r.process.Idle()
@@ -52,7 +52,7 @@ func (r *hostedRoom) live() error {
 	r.handingOver = true
 	for stopped := r.process.Stop(); ; {
 		select {
-		case <-r.mailbox.wake:
+		case <-r.mail:
 			r.openMail()
 		case <-stopped:
 			if r.ctx.Err() != nil {

@@ -7,7 +7,7 @@ type errand func(*room)
 
 // mailbox takes work for a room's goroutine, and never makes the sender wait.
 type mailbox struct {
-	wake chan struct{}
+	notify func() // after each post
 
 	mu      sync.Mutex
 	errands []errand
@@ -24,7 +24,7 @@ func (b *mailbox) post(e errand) {
 	if closed {
 		e(nil)
 	} else {
-		signal(b.wake)
+		b.notify()
 	}
 }
 

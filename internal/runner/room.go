@@ -28,11 +28,13 @@ type room struct {
 	incidents *incidents
 	forget    func(r *room, reopen bool)
 	life      life
+	labels    context.Context // they find a stuck room's stack, and tell rooms apart in a profile
 
 	// Other goroutines may use these.
 	ctx     context.Context // ends when the room must stop at once
 	cancel  context.CancelCauseFunc
 	mailbox mailbox
+	mail    chan struct{} // has a value after a post; like beats, nil for an event room
 	beats   chan clock.Beat
 	ended   chan struct{}
 	failure error // set before ended is closed
@@ -45,7 +47,7 @@ type room struct {
 
 // life is what happens in a room: the ticks of a Type, the events of an EventType, or a Host's process.
 type life interface {
-	// run is the room's goroutine. It sees that the room ends.
+	// run is the room's goroutine, and sees that the room ends. An event room's returns whenever it rests, and is called again.
 	run()
 	attach(l *link.Link)
 	inspect(q inspect.Question) Report
@@ -59,24 +61,26 @@ type life interface {
 
 func newRoom(ctx context.Context, config *Config, incidents *incidents, id storage.RoomID, forget func(*room, bool)) *room {
 	r := &room{
-		Config: config, id: id, log: config.Log.WithLazy(zap.Stringer("room", id)), incidents: incidents, forget: forget,
-		mailbox: mailbox{wake: make(chan struct{}, 1)}, beats: make(chan clock.Beat, 1), ended: make(chan struct{}),
+		Config: config, id: id, log: config.Log.WithLazy(zap.Stringer("room", id)), incidents: incidents, forget: forget, ended: make(chan struct{}),
 	}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
-	switch {
-	case config.Host != nil:
-		r.life = &hostedRoom{room: r}
-	case config.EventType != nil:
+	r.labels = pprof.WithLabels(r.ctx, pprof.Labels(profileLabel, id.String()))
+	if config.EventType != nil {
 		r.life = newEventRoom(r)
-	default:
+		return r
+	}
+	r.mail, r.beats = make(chan struct{}, 1), make(chan clock.Beat, 1)
+	r.mailbox.notify = func() { signal(r.mail) }
+	if config.Host != nil {
+		r.life = &hostedRoom{room: r}
+	} else {
 		r.life = newTickingRoom(r)
 	}
 	return r
 }
 
 func (r *room) run() {
-	// The label finds a stuck room's stack, and tells rooms apart in a profile.
-	pprof.SetGoroutineLabels(pprof.WithLabels(r.ctx, pprof.Labels(profileLabel, r.id.String())))
+	pprof.SetGoroutineLabels(r.labels)
 	r.life.run()
 }
 

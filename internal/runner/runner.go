@@ -44,7 +44,9 @@ type Config struct {
 	Monitor inspect.Monitor
 	Log     *zap.Logger
 
-	sent *atomic.Int64 // the bytes of all event rooms' frames
+	// New sets these, for event rooms.
+	sent    *atomic.Int64 // the bytes of all their frames
+	workers *workers
 }
 
 // Permit is what a node's rooms may do now.
@@ -83,6 +85,7 @@ func New(config Config) *Runner {
 	r := &Runner{config: config, opened: make(chan struct{}, 1), byID: map[storage.RoomID]*room{}}
 	r.refusals.Interval = storage.RemindEvery
 	r.ctx, r.cancel = context.WithCancelCause(context.Background())
+	r.config.workers = &workers{ctx: r.ctx, next: make(chan *room)}
 	r.metronome.Go(r.keepTime)
 	return r
 }

@@ -69,6 +69,7 @@ func (r *gameRoom) call(what string, call func() error, done func()) {
 			r.calls--
 			done()
 		}
+		r.mailbox.notify()
 	}()
 }
 

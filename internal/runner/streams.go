@@ -12,9 +12,9 @@ const (
 // streams is an event room's links. It turns what they bring into events.
 type streams struct {
 	// open never changes during a step, so that it can be read beside one that is stuck.
-	open      map[int64]*stream
+	open      map[int64]stream
 	last      int64
-	dismissed []int64 // and still in open
+	dismissed map[int64]bool // and still in open
 	news      link.News
 	newsRead  []uint64
 
@@ -28,17 +28,21 @@ type streams struct {
 
 type stream struct {
 	*link.Link
-	heard     bool // a step has had a message of it
-	dismissed bool
+	heard bool // a step has had a message of it
 }
 
 func (s *streams) attach(l *link.Link) {
 	if s.open == nil {
-		s.open = map[int64]*stream{}
+		s.open = map[int64]stream{}
 	}
 	s.last++
-	s.open[s.last] = &stream{Link: l}
+	s.open[s.last] = stream{Link: l}
 	l.ReportTo(&s.news, uint64(s.last))
+}
+
+func (s *streams) find(id int64) (found stream, ok bool) {
+	found, ok = s.open[id]
+	return found, ok && !s.dismissed[id]
 }
 
 func (s *streams) add(e Event) { s.events = append(s.events, e) }
@@ -55,14 +59,18 @@ func (s *streams) readNews() {
 	s.newsRead = s.news.Take(s.newsRead)
 	for _, number := range s.newsRead {
 		id := int64(number)
-		from := s.open[id]
-		if from == nil || from.dismissed {
+		from, ok := s.find(id)
+		if !ok {
 			continue
 		}
 		ending := from.Ending() // read before the inputs, so that the last of them count
 		from.Inputs.Drain(func(in link.Input) {
 			start := len(s.data)
-			s.data, from.heard = append(s.data, in.Value...), true
+			s.data = append(s.data, in.Value...)
+			if !from.heard {
+				from.heard = true
+				s.open[id] = from
+			}
 			s.add(Event{Message, id, s.data[start:]})
 		})
 		switch ending {
@@ -78,10 +86,10 @@ func (s *streams) readNews() {
 }
 
 func (s *streams) endStep() {
-	for _, id := range s.dismissed {
+	for id := range s.dismissed {
 		delete(s.open, id)
 	}
-	s.dismissed = s.dismissed[:0]
+	s.dismissed = nil
 	if s.leftOver { // the news has waited for these
 		s.news.Wake()
 	}
@@ -99,15 +107,18 @@ func (s *streams) endStep() {
 }
 
 func (s *streams) send(id int64, frame link.Frame) {
-	if to := s.open[id]; to != nil && !to.dismissed {
+	if to, ok := s.find(id); ok {
 		s.unflushed, s.bytesSent = true, s.bytesSent+int64(len(frame.Data))
 		to.Client.Deliver(to.Link, frame)
 	}
 }
 
 func (s *streams) dismiss(id int64, why link.Dismissal) {
-	if to := s.open[id]; to != nil && !to.dismissed {
-		to.dismissed, s.dismissed = true, append(s.dismissed, id)
+	if to, ok := s.find(id); ok {
+		if s.dismissed == nil {
+			s.dismissed = map[int64]bool{}
+		}
+		s.dismissed[id] = true
 		to.Dismiss(why)
 	}
 }

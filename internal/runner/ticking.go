@@ -75,7 +75,7 @@ func (r *tickingRoom) loop() {
 		select {
 		case <-r.ctx.Done():
 			return
-		case <-r.mailbox.wake:
+		case <-r.mail:
 			r.readMail()
 		case reply := <-r.replies:
 			reply()

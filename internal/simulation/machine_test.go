@@ -125,11 +125,15 @@ func (p *process) Read() (wall, monotonic time.Time) {
 // After implements clock.Source.
 func (p *process) After(d time.Duration) <-chan time.Time {
 	fired := make(chan time.Time, 1)
-	time.AfterFunc(d, func() {
-		p.wake()
-		fired <- time.Now()
-	})
+	p.AfterFunc(d, func() { fired <- time.Now() })
 	return fired
+}
+
+func (p *process) AfterFunc(d time.Duration, f func()) *time.Timer {
+	return time.AfterFunc(d, func() {
+		p.wake()
+		f()
+	})
 }
 
 // probe stands in for a request to another node's /readyz.
