@@ -34,8 +34,9 @@ type player struct {
 
 func matchType(boards map[string]board) rooms.Type[match] {
 	return rooms.Type[match]{
-		Name: "match", Saves: rooms.Checkpoints,
-		Grace: time.Second, // only for a node that is slow to find the room: a client cannot come back
+		Name:  "match",
+		Saves: rooms.NoSaves, // the client cannot be sent a whole board, so it could not go back to a checkpoint
+		Grace: time.Second,   // only for a node that is slow to find the room: a client cannot come back
 		Create: func(m *match, r *rooms.Room, options json.RawMessage) error {
 			if json.Unmarshal(options, &m.MapName) != nil || boards[m.MapName].Seats == 0 {
 				return errors.New("no such map")
@@ -46,7 +47,7 @@ func matchType(boards map[string]board) rooms.Type[match] {
 			m.FreeSeats, m.FirstSkin = r.Rand().Perm(len(m.Board.Spawns)), r.Rand().IntN(len(skins))
 			return nil
 		},
-		Join: (*match).join, Leave: (*match).leave, Resume: (*match).sweep,
+		Join: (*match).join, Leave: (*match).leave,
 		Events: rooms.Handlers{
 			"enter pending game":     func(m *match, r *rooms.Room, _ *rooms.Player) { m.announce(r) },
 			"start game":             (*match).start,

@@ -69,17 +69,6 @@ func TestTheLobbyOffersOnlyMatchesThatTakePlayers(t *testing.T) {
 	})
 }
 
-func TestACrashLeavesNoBombOnTheBoard(t *testing.T) {
-	roomtest.Run(t, yard, func(t *testing.T, s *roomtest.Server) {
-		ada := named(s, "ada")
-		create(t, ada)
-		ada.Emit("start game")
-		ada.Emit("create bomb", cell{0, 0})
-		s.Crash()
-		expect(t, heard(named(s, "ada"), `"bomb_id":0`), `["detonate bomb",{"blastedCells":[],"bomb_id":0}]`)
-	})
-}
-
 func TestAFuseBurnsOnThroughADeploy(t *testing.T) {
 	roomtest.Run(t, yard, func(t *testing.T, s *roomtest.Server) {
 		ada := named(s, "ada")

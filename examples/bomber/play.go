@@ -53,16 +53,6 @@ func (m *match) detonate(r *rooms.Room, at cell, power int) {
 	r.Emit("detonate bomb", object{"bomb_id": m.Board.index(at), "blastedCells": flames})
 }
 
-// sweep takes away the bombs that a crash has made the match forget, which would block the way for ever.
-// The client cannot be sent a whole board, so every free cell gets an explosion without flames.
-func (m *match) sweep(_ *rooms.Room, p *rooms.Player) {
-	for id, t := range m.Board.Tiles {
-		if m.Started && t != wall && !slices.ContainsFunc(m.Bombs, func(at cell) bool { return m.Board.index(at) == id }) {
-			p.Emit("detonate bomb", object{"bomb_id": id, "blastedCells": []flame{}})
-		}
-	}
-}
-
 func (m *match) pickUp(r *rooms.Room, p *rooms.Player, which struct {
 	ID int `json:"spoil_id"`
 }) {

@@ -37,7 +37,7 @@ func define(g *rooms.Game) error {
 
 	rooms.Define(g, rooms.Type[arena]{
 		Name: "arena", Size: arenaSeats, Saves: rooms.Checkpoints,
-		Grace: -1, // the client does not reconnect
+		Grace: rooms.NoGrace, // the client does not reconnect
 		Events: rooms.Handlers{
 			"join_game": func(a *arena, r *rooms.Room, p *rooms.Player, name string) { a.launch(p.ID(), name, r.Rand()) },
 			"input": func(a *arena, _ *rooms.Room, p *rooms.Player, angle float64) {
