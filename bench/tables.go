@@ -55,7 +55,7 @@ func askTable(s *bot.Socket, event string, arg any) {
 func moves() workload {
 	w := workload{title: "Four in a row, every move stored", columns: []string{"Moves a second", "Median to an ack, ms", "p99 to an ack, ms", "CPU, µs a move"}}
 	for _, database := range []string{"SQLite", "PostgreSQL"} {
-		for _, tables := range []int{1, 500} {
+		for _, tables := range []int{20, 500} {
 			w.rows = append(w.rows, row{fmt.Sprintf("%s, %d at once", database, tables), func() []float64 {
 				var flags []string
 				if database == "PostgreSQL" {
@@ -73,12 +73,15 @@ func moves() workload {
 // playTables has pairs of players move as fast as they are answered. After each game, they go to a new table.
 func playTables(p *process, tables int) []float64 {
 	defer p.stop()
+	pairs := make([][2]*bot.Socket, tables)
+	for i := range pairs { // before any plays, since handshakes yield to other work
+		pairs[i] = [2]*bot.Socket{sitter(p), sitter(p)}
+	}
 	from := time.Now().Add(settleFor)
 	until := from.Add(*duration)
 	waits := make([][]float64, tables)
 	var playing sync.WaitGroup
-	for i := range tables {
-		pair := []*bot.Socket{sitter(p), sitter(p)}
+	for i, pair := range pairs {
 		playing.Go(func() {
 			defer pair[0].Close()
 			defer pair[1].Close()

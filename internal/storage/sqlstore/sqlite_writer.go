@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 	"time"
 
@@ -79,6 +80,7 @@ func (b *batchWriter) run() {
 }
 
 func (b *batchWriter) gather(first *job) []*job {
+	runtime.Gosched() // on a busy core the first caller wakes the writer ahead of the others, and each would get a commit of its own
 	batch := []*job{first}
 	for len(batch) < maxBatch {
 		select {
