@@ -53,7 +53,7 @@ func (a Audience) send(p message.Packet) {
 	}
 	var frame link.Frame
 	if len(a.players) > 1 {
-		frame.Data = p.Append(append(make([]byte, 0, p.Size()+frameHeader), kind))
+		frame.Data = newFrame(kind, p)
 		frame.Shared = frame.Data
 	} else {
 		frame.Data = a.room.frameForOne(kind, p)

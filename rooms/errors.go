@@ -2,10 +2,9 @@ package rooms
 
 import (
 	"fmt"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/tilewire/tilewire/internal/router/message"
+	"github.com/tilewire/tilewire/internal/storage"
 )
 
 // Why a join or a question can fail. Their texts are promised, so clients may compare them too.
@@ -25,7 +24,7 @@ const (
 
 // checkText never quotes the text, which may be a player's.
 func checkText(what, text string) error {
-	if len(text) > maxText || !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+	if len(text) > maxText || !storage.IsText(text) {
 		return fmt.Errorf("%s must be text of at most %d bytes", what, maxText)
 	}
 	return nil

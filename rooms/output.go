@@ -63,10 +63,15 @@ func (o *output) forget(keep int) {
 	o.held = slices.Delete(o.held, keep, len(o.held))
 }
 
+// newFrame encodes a packet in memory of its own.
+func newFrame(kind message.Kind, p message.Packet) []byte {
+	return p.Append(append(make([]byte, 0, p.Size()+frameHeader), kind))
+}
+
 // frameForOne encodes a packet, where it can in memory that the next takes over.
 func (r *Room) frameForOne(kind message.Kind, p message.Packet) []byte {
 	if r.isGated() || p.Size() > keptScratch {
-		return p.Append(append(make([]byte, 0, p.Size()+frameHeader), kind))
+		return newFrame(kind, p)
 	}
 	r.output.scratch = p.Append(append(r.output.scratch[:0], kind))
 	return r.output.scratch

@@ -3,11 +3,12 @@ package rooms
 import (
 	"cmp"
 	"encoding"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
 	"strings"
+
+	"github.com/tilewire/tilewire/internal/values"
 )
 
 // checkStorable returns every part of a type that would not come back from JSON, so that a game does not find out in a deploy.
@@ -32,10 +33,10 @@ func (c *storableCheck) visit(t reflect.Type, path string) {
 		c.refuse(path, "keep the id or key of a %s in its place", t)
 	case kind == reflect.Interface:
 		c.refuse(path, "an interface does not come back as the type that it held; use that type, or json.RawMessage")
-	case decodesItself(t):
+	case values.DecodesItself(t):
 		if kind == reflect.Struct && t.NumField() > 1 {
 			for field := range t.Fields() {
-				if field.Anonymous && decodesItself(field.Type) {
+				if field.Anonymous && values.DecodesItself(field.Type) {
 					c.refuse(path, "its embedded %s takes over its JSON; give that field a name", field.Type)
 				}
 			}
@@ -73,19 +74,8 @@ func (c *storableCheck) visitFields(t reflect.Type, path string, names map[strin
 	}
 }
 
-func decodesItself(t reflect.Type) bool {
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	return implements[json.Unmarshaler](t) || implements[encoding.TextUnmarshaler](t)
-}
-
-func implements[Interface any](t reflect.Type) bool {
-	return reflect.PointerTo(t).Implements(reflect.TypeFor[Interface]())
-}
-
 func canBeKey(t reflect.Type) bool {
 	zero := reflect.Zero(t)
 	return t.Kind() == reflect.String || zero.CanInt() || zero.CanUint() ||
-		t.Implements(reflect.TypeFor[encoding.TextMarshaler]()) && implements[encoding.TextUnmarshaler](t)
+		t.Implements(reflect.TypeFor[encoding.TextMarshaler]()) && reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }

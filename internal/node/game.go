@@ -56,13 +56,22 @@ type Game struct {
 
 // LoadGame reads a game. The error joins every fault, and the Game beside it holds what could be read.
 func LoadGame(p Program, folder settings.Folder) (*Game, error) {
-	if folder.Game == "" {
-		return readGame(p, cmp.Or(p.Files, assets.Demo()), folder)
+	files, err := gameFiles(folder.Game, cmp.Or(p.Files, assets.Demo()))
+	if err != nil {
+		return &Game{Game: new(assets.Game)}, err
 	}
-	if _, err := os.ReadDir(folder.Game); err != nil {
-		return &Game{Game: new(assets.Game)}, fmt.Errorf("the game folder: %w", err)
+	return readGame(p, files, folder)
+}
+
+// gameFiles opens the folder that the settings name or, if they name none, returns the program's own.
+func gameFiles(dir string, own fs.FS) (fs.FS, error) {
+	if dir == "" {
+		return own, nil
 	}
-	return readGame(p, os.DirFS(folder.Game), folder)
+	if _, err := os.ReadDir(dir); err != nil {
+		return nil, fmt.Errorf("the game folder: %w", err)
+	}
+	return os.DirFS(dir), nil
 }
 
 func readGame(p Program, files fs.FS, folder settings.Folder) (*Game, error) {

@@ -25,12 +25,9 @@ func DefineRoomTypes(p Program, s *settings.Serve) (roomtypes.Game, error) {
 	if err != nil {
 		return nil, err
 	}
-	folder := p.Files
-	if s.Game != "" {
-		if _, err := os.ReadDir(s.Game); err != nil {
-			return nil, fmt.Errorf("the game folder: %w", err)
-		}
-		folder = os.DirFS(s.Game)
+	folder, err := gameFiles(s.Game, p.Files)
+	if err != nil {
+		return nil, err
 	}
 	return roomtypes.Build(p.Rooms, roomtypes.Settings{
 		Folder: folder, TickRate: s.TickRate, Grace: s.Grace, MaxRooms: s.MaxRooms, NoGuests: !s.Guests, Accounts: accounts,

@@ -85,7 +85,7 @@ func (r *Runner) census(q inspect.Question) inspect.Answer {
 func byInterest(a, b inspect.RoomStatus) int {
 	switch {
 	case a.Stalled == b.Stalled:
-		return cmp.Or(b.Players-a.Players, byName(a.Room, b.Room))
+		return cmp.Or(b.Players-a.Players, a.Room.Compare(b.Room))
 	case a.Stalled:
 		return -1
 	}

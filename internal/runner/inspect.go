@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -45,7 +44,7 @@ func (r *Runner) Answer(ctx context.Context, q inspect.Question) inspect.Answer 
 
 func (r *Runner) askedBy(q inspect.Question) []*room {
 	if q.Room == nil {
-		return slices.SortedFunc(slices.Values(r.all()), func(a, b *room) int { return byName(a.id, b.id) })
+		return slices.SortedFunc(slices.Values(r.all()), func(a, b *room) int { return a.id.Compare(b.id) })
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -53,10 +52,6 @@ func (r *Runner) askedBy(q inspect.Question) []*room {
 		return []*room{open}
 	}
 	return nil
-}
-
-func byName(a, b storage.RoomID) int {
-	return cmp.Or(cmp.Compare(a.Name, b.Name), a.Instance-b.Instance, cmp.Compare(a.Key, b.Key))
 }
 
 // Report is one room's part of an answer.

@@ -1,7 +1,5 @@
 package storage
 
-import "cmp"
-
 // Owner is the node that may run a room.
 type Owner struct {
 	Node     string
@@ -25,9 +23,7 @@ type Listing struct {
 }
 
 // CompareListings gives the order of the directory.
-func CompareListings(a, b Listing) int {
-	return cmp.Or(cmp.Compare(a.Room.Name, b.Room.Name), cmp.Compare(a.Room.Instance, b.Room.Instance), cmp.Compare(a.Room.Key, b.Room.Key))
-}
+func CompareListings(a, b Listing) int { return a.Room.Compare(b.Room) }
 
 // State is what is stored of a room. The store looks into none of its bytes but
 // a Place, so a damaged row comes back as it is, and the room's type names the fault.

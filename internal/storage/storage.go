@@ -6,6 +6,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -49,6 +50,11 @@ func (r RoomID) String() string {
 		return r.Name + "/" + r.Key
 	}
 	return r.Name + "#" + strconv.Itoa(r.Instance)
+}
+
+// Compare orders rooms by name, and then by instance or key.
+func (r RoomID) Compare(other RoomID) int {
+	return cmp.Or(cmp.Compare(r.Name, other.Name), cmp.Compare(r.Instance, other.Instance), cmp.Compare(r.Key, other.Key))
 }
 
 // Nodes keeps the list of running nodes. A node owns its rooms for as long as it is listed.

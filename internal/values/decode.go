@@ -145,9 +145,18 @@ func CheckParams(fn reflect.Type, from int) error {
 	return nil
 }
 
+// DecodesItself reports whether a type, or what it points to, has its own way to be read from JSON.
+func DecodesItself(t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	p := reflect.PointerTo(t)
+	return p.Implements(reflect.TypeFor[json.Unmarshaler]()) || p.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+}
+
 func decodes(t reflect.Type) bool {
 	for range maxDepth { // a type may hold itself
-		if p := reflect.PointerTo(t); p.Implements(reflect.TypeFor[json.Unmarshaler]()) || p.Implements(reflect.TypeFor[encoding.TextUnmarshaler]()) {
+		if DecodesItself(t) {
 			return true
 		}
 		switch t.Kind() {

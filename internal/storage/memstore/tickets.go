@@ -29,7 +29,7 @@ func (s *store) Book(ctx context.Context, b storage.Booking) (storage.RoomID, st
 		return storage.RoomID{}, storage.Owner{}, err
 	}
 	defer s.mu.Unlock()
-	if !isText([]byte(b.Ticket), []byte(b.Name), []byte(b.Group)) {
+	if !storage.IsText(b.Ticket, b.Name, b.Group) {
 		return storage.RoomID{}, storage.Owner{}, &storage.RowError{Row: fmt.Sprintf("tickets id=%q", b.Ticket), Err: storage.ErrNotText}
 	}
 	if s.nodes[s.id] == nil {
