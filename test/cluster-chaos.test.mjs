@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startCluster } from "./support/cluster.mjs";
+import { seeded } from "./support/random.mjs";
 import { COINS, MAPS, play } from "./support/realm.mjs";
 import { startPostgres } from "./support/services.mjs";
 import { Trader } from "./support/trader.mjs";
@@ -13,14 +14,6 @@ const FAULTS = Number(process.env.CHAOS_FAULTS ?? 10);
 const SEED = Number(process.env.CHAOS_SEED ?? 1);
 const BOTS = 100;
 const CHECK_EVERY = 2; // faults
-
-/** Returns a function that gives a whole number below n. */
-function seeded(state) {
-  return (n) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * n);
-  };
-}
 
 test(`${FAULTS} faults with seed ${SEED} lose no item, no character and no change`, async (t) => {
   const random = seeded(SEED);

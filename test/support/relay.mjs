@@ -1,19 +1,24 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { seeded } from "./random.mjs";
 
 /**
  * Passes connections on to the server at the URL `target`, until the test `t` ends.
- * Set `target` to swap the server, and `delay` to add that many milliseconds each way. `requests` counts the clients' writes.
+ * Set `target` to swap the server, `delay` to add that many milliseconds each way, and `jitter` to add up to that many more
+ * to each chunk, which never overtakes another. `requests` counts the clients' writes.
  */
 export async function startRelay(t, target) {
   const open = new Set();
+  const seeds = seeded(1);
   let silence, endSilence;
 
   function carry(from, to) {
+    const random = seeded(seeds(2 ** 32));
     let queue;
     function pass(deliver) {
-      const travelled = relay.delay && sleep(relay.delay);
+      const delay = relay.delay + random(relay.jitter + 1);
+      const travelled = delay && sleep(delay);
       queue = Promise.all([queue, travelled]).then(() => silence).then(deliver);
     }
     open.add(from);
@@ -37,6 +42,7 @@ export async function startRelay(t, target) {
     target,
     url: target.replace(new URL(target).host, `127.0.0.1:${listener.address().port}`),
     delay: 0,
+    jitter: 0,
     requests: 0,
     /** Closes every connection. */
     cut: () => open.forEach((socket) => socket.destroy()),
