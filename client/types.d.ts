@@ -99,6 +99,8 @@ export interface Client<Game extends GameTypes = {}> extends RpgMethods {
   onMessage<Name extends keyof MessagesOf<Game> & string>(name: Name, listener: (value: MessagesOf<Game>[Name]) => void): () => void;
   /** Where to draw an entity, in fractions of tiles. `now` is on the clock of `performance.now()`. */
   position(entity: Entity, now?: number): Point;
+  /** The same place, with how the entity looks there. Its own `direction` and `destination` can be ahead of the picture. */
+  pose(entity: Entity, now?: number): Pose;
 
   moveTo(x: number, y: number): number;
   stop(): number;
@@ -175,6 +177,12 @@ export interface Events<Game = {}> extends RpgMessages {
 export interface Point {
   readonly x: number;
   readonly y: number;
+}
+
+export interface Pose extends Point {
+  /** 0 up, 1 right, 2 down, 3 left. */
+  readonly direction: number;
+  readonly isWalking: boolean;
 }
 
 export interface Entity extends Point {

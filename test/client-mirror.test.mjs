@@ -33,9 +33,9 @@ function joined(t) {
   });
   const init = (map) => {
     const segment = pack("segment", { static: pack("static", { layers: [[], [5, 6]], blocked: [17] }), dynamic: [row(1, { x: 4, type: "player", speed: 5 })] });
-    server.emit(dictionary.game.gameMapInit, pack("mapInit", { map, width: 40, height: 20, segmentSize: 16, self: 1, tileSize: [16, 16], segments: [segment] }));
+    server.emit(dictionary.game.gameMapInit, pack("mapInit", { map, tick: clock.now / 50, width: 40, height: 20, segmentSize: 16, self: 1, tileSize: [16, 16], segments: [segment] }));
   };
-  const tick = (game, own) => server.emit(dictionary.game.id, pack("game", { tick: 9, ...game, ...(own && { playerSpecificData: pack("player", own) }) }));
+  const tick = (game, own) => server.emit(dictionary.game.id, pack("game", { tick: clock.now / 50, ...game, ...(own && { playerSpecificData: pack("player", own) }) }));
   const record = (name) => {
     const values = [];
     client.on(name, (value) => values.push(value));
@@ -139,14 +139,17 @@ test("a step is drawn as it happens, and never beyond its tile", (t) => {
   assert.deepEqual(at(1150), { x: 5, y: 0.75 }, "a new destination does not restart the step");
 });
 
-test("an early packet causes no jump, and a teleport no glide", (t) => {
+test("a pose has the facing and the gait of the moment that is drawn", (t) => {
   const { client, clock, tick } = joined(t);
-  tick({ entities: [row(1, { direction: RIGHT, destination: [9, 0] })] });
-  clock.now = 150;
-  tick({ entities: [row(1, { x: 5 })] });
-  assert.deepEqual([client.position(client.self), client.position(client.self, 350)], [{ x: 4.75, y: 0 }, { x: 6, y: 0 }]);
-  tick({ entities: [row(1, { x: 30, destination: 0 })] });
-  assert.deepEqual(client.position(client.self), { x: 30, y: 0 });
+  tick({ entities: [row(1, { direction: RIGHT, destination: [5, 1] })] });
+  clock.now = 200;
+  tick({ entities: [row(1, { x: 5, direction: DOWN })] });
+  clock.now = 400;
+  tick({ entities: [row(1, { y: 1, destination: 0 })] });
+  assert.deepEqual([client.pose(client.self, 150), client.pose(client.self, 300), client.pose(client.self)], [
+    { x: 4.75, y: 0, direction: RIGHT, isWalking: true }, { x: 5, y: 0.5, direction: DOWN, isWalking: true }, { x: 5, y: 1, direction: DOWN, isWalking: false },
+  ]);
+  assert.deepEqual(client.pose({ ...client.self, x: 7 }), { x: 7, y: 1, direction: DOWN, isWalking: false }, "an entity that is not the mirror's");
 });
 
 test("holds money, item data, channels and private Vars until the next map", (t) => {

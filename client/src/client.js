@@ -107,6 +107,11 @@ class GameClient extends Inputs {
     return this.#mirror?.position(entity, now) ?? { x: entity.x, y: entity.y };
   }
 
+  /** @param {Entity} entity */
+  pose(entity, now = performance.now()) {
+    return this.#mirror?.pose(entity, now) ?? { x: entity.x, y: entity.y, direction: entity.direction, isWalking: false };
+  }
+
   /** @param {string} action @param {unknown} value */
   send(action, value = 1) {
     if (this.status !== "playing") return 0;
@@ -148,7 +153,7 @@ class GameClient extends Inputs {
   /** @param {Packet} packet */
   #receiveMap(packet) {
     const forgotten = [...this.vars.keys()];
-    this.#mirror = new Mirror(this.#link.dictionary, packet, performance.now());
+    this.#mirror = new Mirror(this.#link.dictionary, packet, performance.now(), this.tickRate, this.#mirror);
     this.#holdings = new Holdings();
     this.#become("playing");
     this.#events.notify("map", this.#mirror.map);

@@ -1,5 +1,6 @@
 import { KnownMap } from "./map.js";
 import { Motion } from "./motion.js";
+import { Playout } from "./playout.js";
 
 /** @import { Entity, GameEvent } from "../types.js" */
 /** @import { Dictionary, Packet } from "./link.js" */
@@ -7,6 +8,7 @@ import { Motion } from "./motion.js";
 /** @typedef {[id: number, mask?: string, ...values: unknown[]]} Row */
 /** @typedef {{ added: Entity[], removed: Entity[], events: GameEvent[] }} Changes */
 
+const DEFAULT_TICK_RATE = 20;
 const ENTITY_DEFAULTS = {
   x: 0, y: 0, direction: 0, destination: null, type: "", health: 0, state: 0,
   resource: 0, name: "", maxHealth: 0, speed: 0, equipment: Object.freeze([]),
@@ -23,10 +25,19 @@ export class Mirror {
   /** @type {WeakMap<Entity, Motion>} */
   #motions = new WeakMap();
   #dictionary;
+  /** @type {Playout} */
+  #playout;
+  /** When the latest packet is to be drawn. */
+  #due;
 
-  /** @param {Dictionary} dictionary @param {Packet} init @param {number} now */
-  constructor(dictionary, init, now) {
+  /**
+   * @param {Dictionary} dictionary @param {Packet} init @param {number} now @param {number} [tickRate]
+   * @param {Mirror} [previous] the one that this replaces, which knows the line's jitter
+   */
+  constructor(dictionary, init, now, tickRate, previous) {
     this.#dictionary = dictionary;
+    this.#playout = new Playout(tickRate || DEFAULT_TICK_RATE, previous && previous.#playout);
+    this.#due = this.#playout.schedule(init[dictionary.mapInit.tick] ?? 0, now);
     this.map = new KnownMap(dictionary, init);
     this.#applySegments(init[dictionary.mapInit.segments], now);
     /** @type {number} */
@@ -37,6 +48,7 @@ export class Mirror {
   apply(packet, now) {
     const { game, player } = this.#dictionary;
     const own = packet[game.playerSpecificData] ?? {};
+    this.#due = this.#playout.schedule(packet[game.tick] ?? 0, now);
     const removed = this.#remove(packet[game.removed]);
     const added = [...this.#applySegments(packet[game.segments], now), ...this.#applyRows(packet[game.entities], now)];
     removed.push(...this.#remove(own[player.removed]));
@@ -47,6 +59,12 @@ export class Mirror {
 
   /** @param {Entity} entity @param {number} now */
   position(entity, now) {
+    const pose = this.pose(entity, now);
+    return pose && { x: pose.x, y: pose.y };
+  }
+
+  /** @param {Entity} entity @param {number} now */
+  pose(entity, now) {
     return this.#motions.get(entity)?.at(now);
   }
 
@@ -76,10 +94,10 @@ export class Mirror {
       });
       if (!known) {
         this.entities.set(id, entity);
-        this.#motions.set(entity, new Motion(entity));
+        this.#motions.set(entity, new Motion(entity, this.#playout.period, fields.includes("destination")));
         added.push(entity);
       }
-      this.#motions.get(entity)?.follow(entity, now);
+      this.#motions.get(entity)?.follow(entity, now, this.#due);
     }
     return added;
   }
