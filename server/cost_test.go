@@ -17,16 +17,22 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/tilewire/tilewire/internal/engine"
 	"github.com/tilewire/tilewire/server"
 )
 
 func TestTheFastPathAllocatesNothing(t *testing.T) {
-	s := start(t, server.Options{Limits: server.Limits{EventsPerSecond: 1e6}})
+	options := server.Options{Limits: server.Limits{EventsPerSecond: 1e6}}
+	t.Run("plain", func(t *testing.T) { countAllocations(t, start(t, options), 0) })
+	t.Run("TLS", func(t *testing.T) { countAllocations(t, startTLS(t, options, engine.UnderTLS, nil), 2) }) // crypto/tls allocates for a read, at each end
+}
+
+func countAllocations(t *testing.T, s *site, want float64) {
 	s.OnConnection(func(socket *server.Socket) {
 		list := []byte(`[0,{"1":812}]`)
 		socket.OnRaw("3", func([]byte, func([]byte)) {
-			if bytes, _ := socket.Backlog(); bytes == 0 {
-				socket.EmitRaw(list)
+			if socket.EmitRaw(list); backlogOf(socket) > 0 {
+				t.Error("the write was left to a goroutine")
 			}
 		})
 	})
@@ -35,7 +41,7 @@ func TestTheFastPathAllocatesNothing(t *testing.T) {
 	equal(t, testing.AllocsPerRun(1000, func() {
 		conn.Write(input)
 		conn.Read(output)
-	}), 0)
+	}), want)
 	equal(t, string(output[2:17]), `42[0,{"1":812}]`)
 }
 

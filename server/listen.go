@@ -13,6 +13,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/tilewire/tilewire/internal/engine"
 	"github.com/tilewire/tilewire/internal/stall"
 )
 
@@ -32,7 +33,7 @@ func (srv *Server) ListenAndServe(address string) error {
 			return fmt.Errorf("CertFile and KeyFile: %w", err)
 		}
 		web.TLSConfig = &tls.Config{Certificates: []tls.Certificate{certificate}}
-		scheme, serve = "https", func(l net.Listener) error { return web.ServeTLS(l, "", "") }
+		scheme, serve = "https", func(l net.Listener) error { return web.ServeTLS(engine.UnderTLS(l), "", "") }
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 )
 
 // volatileAge is the lag beyond which volatile events are dropped. It is not
-// zero because polling and TLS always have a brief backlog.
+// zero because polling, and TLS under a program's own http.Server, always have a brief backlog.
 const volatileAge = 100 * time.Millisecond
 
 var errEventName = errors.New("an event's name must be a string or a number")

@@ -17,7 +17,8 @@ const (
 )
 
 // An outbox holds what a session has yet to send, as WebSocket frames. A poll
-// converts them as it takes them, so an upgrade has nothing to move.
+// converts them as it takes them, so an upgrade has nothing to move. With a
+// carrier, frames become TLS records as soon as they are no longer held.
 type outbox struct {
 	size atomic.Int64 // of the backlog, for reading without the lock
 
@@ -26,6 +27,7 @@ type outbox struct {
 	held     int     // bytes at the queue's end that wait for Flush
 	ws       *webSocket
 	direct   descriptor // of ws, which is closed only once the outbox is dead
+	carrier  *carrier   // of ws, if it has one
 	draining bool       // a goroutine is writing to ws
 	dead     bool
 	packed   bool   // Socket.IO packets leave as MessagePack
@@ -136,9 +138,17 @@ func (s *Session) push(op wire.Opcode, head string, body []byte, attachments [][
 	o.queue.bytes = frames
 }
 
-// flush writes what was held, and adds to the backlog what cannot go at once.
-// It needs the lock.
+// flush sends what was held. It needs the lock.
 func (s *Session) flush() {
+	if s.out.held > 0 {
+		s.out.encrypt()
+		s.transmit()
+	}
+}
+
+// transmit writes what was held, as it is, and adds to the backlog what cannot go at once.
+// It needs the lock.
+func (s *Session) transmit() {
 	o := &s.out
 	left := o.held
 	if left == 0 {
@@ -220,10 +230,11 @@ func (s *Session) drain(ws *webSocket) {
 	o := &s.out
 	o.mu.Lock()
 	for o.queue != nil {
+		o.encrypt()
 		queue := o.take()
 		for rest := queue.bytes; len(rest) > 0; {
 			o.mu.Unlock()
-			n, err := ws.conn.Write(rest[:min(len(rest), chunkSize)])
+			n, err := ws.sink().Write(rest[:min(len(rest), chunkSize)])
 			if err != nil {
 				s.Abort(TransportClose)
 				return
@@ -234,12 +245,23 @@ func (s *Session) drain(ws *webSocket) {
 		}
 		queue.free()
 	}
-	last := o.farewell != "" && !o.dead
-	o.draining = last // nothing may follow the close frame
-	o.mu.Unlock()
-	if last {
-		ws.sayGoodbye()
+	if o.farewell == "" || o.dead {
+		o.draining = false
+		o.mu.Unlock()
+		return
 	}
+	goodbye := o.closeFrame()
+	o.mu.Unlock() // still draining, since nothing may follow
+	ws.sayGoodbye(goodbye)
+}
+
+// closeFrame returns the last bytes for the WebSocket. It needs the lock, and an empty queue.
+func (o *outbox) closeFrame() (bytes []byte) {
+	o.queue = &buffer{wire.AppendFrame(nil, wire.Close, normalClosure, nil)}
+	o.held = len(o.queue.bytes)
+	o.encrypt()
+	bytes, o.queue, o.held = o.queue.bytes, nil, 0
+	return bytes
 }
 
 // attach makes ws the transport.
@@ -247,7 +269,11 @@ func (s *Session) attach(ws *webSocket) {
 	o := &s.out
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.ws, o.direct = ws, descriptorOf(ws.conn)
+	o.ws, o.direct, o.carrier = ws, descriptorOf(ws.sink()), carrierOf(ws.conn)
+	if o.carrier != nil {
+		o.carrier.takeOver(s)
+		o.encryptBacklog()
+	}
 	if o.dead {
 		ws.close()
 	} else if o.queue != nil || o.poll != nil || o.farewell != "" {

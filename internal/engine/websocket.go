@@ -68,8 +68,16 @@ func (s *Session) hijack(w http.ResponseWriter, r *http.Request) (*webSocket, er
 
 // bare returns the connection under any TLS.
 func (ws *webSocket) bare() net.Conn {
-	if secure, ok := ws.conn.(*tls.Conn); ok {
+	if secure, ok := ws.sink().(*tls.Conn); ok {
 		return secure.NetConn()
+	}
+	return ws.sink()
+}
+
+// sink returns the connection that takes the outbox's bytes, which a carrier's outbox has encrypted already.
+func (ws *webSocket) sink() net.Conn {
+	if c := carrierOf(ws.conn); c != nil {
+		return c.Conn
 	}
 	return ws.conn
 }
@@ -83,8 +91,8 @@ func (ws *webSocket) close() {
 
 // sayGoodbye leaves the closing to the reader. To close with input unread
 // would reset the connection, and the client could lose our last message.
-func (ws *webSocket) sayGoodbye() {
-	_, _ = ws.conn.Write(wire.AppendFrame(nil, wire.Close, normalClosure, nil)) // the reader sees a failure
+func (ws *webSocket) sayGoodbye(closeFrame []byte) {
+	_, _ = ws.sink().Write(closeFrame) // the reader sees a failure
 	_ = ws.conn.SetReadDeadline(time.Now().Add(lingerTimeout))
 }
 
@@ -102,6 +110,7 @@ func (s *Session) read(ws *webSocket) {
 			s.refuseSize(ws, s.judge(err))
 			return
 		} else if err != nil {
+			carrierOf(ws.conn).sendReplies()
 			s.Abort(s.judge(err))
 			return
 		}

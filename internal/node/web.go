@@ -12,6 +12,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/tilewire/tilewire/internal/engine"
 	"github.com/tilewire/tilewire/internal/stall"
 	"github.com/tilewire/tilewire/server"
 )
@@ -30,7 +31,7 @@ func (n *Node) listen() (err error) {
 		if err != nil {
 			return fmt.Errorf("--tls-cert and --tls-key: %w", err)
 		}
-		n.listener = tls.NewListener(n.listener, &tls.Config{Certificates: []tls.Certificate{certificate}})
+		n.listener = tls.NewListener(engine.UnderTLS(n.listener), &tls.Config{Certificates: []tls.Certificate{certificate}})
 	}
 	return nil
 }
