@@ -36,7 +36,7 @@ export class Mirror {
    */
   constructor(dictionary, init, now, tickRate, previous) {
     this.#dictionary = dictionary;
-    this.#playout = new Playout(tickRate || DEFAULT_TICK_RATE, previous && previous.#playout);
+    this.#playout = new Playout(tickRate || DEFAULT_TICK_RATE, now, previous && previous.#playout);
     this.#due = this.#playout.schedule(init[dictionary.mapInit.tick] ?? 0, now);
     this.map = new KnownMap(dictionary, init);
     this.#applySegments(init[dictionary.mapInit.segments], now);
