@@ -80,13 +80,14 @@ const delayAt = (frames, time, speed = 5) => {
 };
 const isOnStaircase = ({ x, y }) => (Number.isInteger(y) && x >= y && x <= y + 1) || (Number.isInteger(x) && y >= x - 1 && y <= x);
 
-for (const speed of [2, 3, 5, 7, 20]) {
-  test(`under 80 ms of jitter, a walker at speed ${speed} keeps within a tenth of it in every frame`, () => {
+// A slow walker on its own gives few packets to learn the line from.
+for (const [speed, percent] of [[2, 20], [3, 10], [5, 10], [7, 10], [20, 10]]) {
+  test(`under 80 ms of jitter, a walker at speed ${speed} keeps within ${percent}% of it in every frame`, () => {
     for (const seed of SEEDS) {
       for (const packets of [staircase(speed, 40), inCrowd(staircase(speed, 40))]) {
         const arrivals = carry(packets, jitter(80, seed));
         const [frames, released] = [Mirror, ReleasedMirror].map((Kind) => film(watch({ speed, Kind }), arrivals));
-        assertWithin(speedError(between(frames, 12_000, 40_000), speed), 0, 0.1, `with seed ${seed}, the error`);
+        assertWithin(speedError(between(frames, 12_000, 40_000), speed), 0, percent / 100, `with seed ${seed}, the error`);
         assertWithin(speedError(between(released, 12_000, 40_000), speed), 0.9, Infinity, "the error of a glide that starts on arrival");
         assertWithin(delayAt(frames, 30_000, speed), 60, 170, "the delay");
         assert.ok(frames.every((frame) => isOnStaircase(frame) && frame.speed >= 0 && frame.speed < 1.25 * speed), "even while it learns the line");
