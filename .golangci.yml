@@ -38,7 +38,9 @@ linters:
           deny:
             - { pkg: github.com/tilewire/tilewire, desc: server knows nothing of games }
         packets:
-          files: ["**/packets/**", "!$test"]
+          list-mode: lax
+          files: ["**/packets/**", "**/internal/packed/**", "!$test"]
+          allow: [github.com/tilewire/tilewire/internal/packed$, github.com/tilewire/tilewire/internal/wire$]
           deny:
             - { pkg: github.com/tilewire/tilewire, desc: packets knows nothing of sockets or rules }
         world:
@@ -70,6 +72,7 @@ linters:
             - github.com/tilewire/tilewire/internal/hub$
             - github.com/tilewire/tilewire/internal/inspect$
             - github.com/tilewire/tilewire/internal/link$
+            - github.com/tilewire/tilewire/internal/packed$
             - github.com/tilewire/tilewire/internal/rawsocket$
             - github.com/tilewire/tilewire/internal/recording$
             - github.com/tilewire/tilewire/internal/roomtypes$
@@ -79,6 +82,7 @@ linters:
             - github.com/tilewire/tilewire/internal/tileroom$
             - github.com/tilewire/tilewire/internal/values$
             - github.com/tilewire/tilewire/internal/wire$
+            - github.com/tilewire/tilewire/packets$
             - github.com/tilewire/tilewire/server$
             - github.com/tilewire/tilewire/world$
           deny:
@@ -105,9 +109,11 @@ linters:
             - github.com/tilewire/tilewire/internal/gateway$
             - github.com/tilewire/tilewire/internal/inspect$
             - github.com/tilewire/tilewire/internal/link$
+            - github.com/tilewire/tilewire/internal/packed$
             - github.com/tilewire/tilewire/internal/realm$
             - github.com/tilewire/tilewire/internal/runner$
             - github.com/tilewire/tilewire/internal/storage$
+            - github.com/tilewire/tilewire/internal/wire$
             - github.com/tilewire/tilewire/packets$
             - github.com/tilewire/tilewire/world$
           deny:

@@ -11,9 +11,9 @@ var source embed.FS
 
 // modules are in an order in which each follows those that it imports. Their
 // top-level names must differ, as they share the script's one scope.
-var modules = []string{"emitter", "backoff", "websocket", "versions", "credentials", "dialer", "link", "playout", "motion", "map", "mirror", "holdings", "inputs", "client"}
+var modules = []string{"emitter", "backoff", "websocket", "versions", "credentials", "dialer", "link", "packed", "playout", "motion", "map", "mirror", "holdings", "inputs", "client"}
 
-var moduleSyntax = regexp.MustCompile(`(?m)^import .*\n|^export `)
+var moduleSyntax = regexp.MustCompile(`(?m)^import .*\n|^export \{.*\n|^export `)
 
 // Script returns the client as a classic script that defines the global tilewire.
 func Script() []byte {
@@ -26,5 +26,5 @@ func Script() []byte {
 		script = append(script, '\n')
 		script = append(script, moduleSyntax.ReplaceAll(module, nil)...)
 	}
-	return append(script, "\nreturn { connect };\n})();\n"...)
+	return append(script, "\nreturn { connect, unpack };\n})();\n"...)
 }

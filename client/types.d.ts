@@ -23,6 +23,15 @@ export type MessagesOf<Game> = Named<Game, "messages", RpgMessages>;
 export type VarsOf<Game> = Named<Game, "vars", RpgVars>;
 export type InputsOf<Game> = Game extends { inputs: object } ? Named<Game, "inputs", Inputs & RpgInputs> : Record<string, unknown>;
 
+/** What a `Tracker` of a game's own server has sent: rows of `[id, mask, ...values]`, and the ids that are gone. */
+export interface Update {
+  rows?: [id: number, mask: string, ...values: any[]][];
+  removed?: number[];
+}
+
+/** Reads an event's argument that is an {@link Update}, in the packed form or not. */
+export function unpack(update: unknown): Update;
+
 export interface Options {
   /** The server, such as `http://localhost:3000`. In a page, it defaults to the page's own. */
   url?: string;
@@ -30,6 +39,11 @@ export interface Options {
   WebSocket?: new (url: string) => any;
   /** Your own socket.io-client socket, 1.x to 4.x, in place of `url`. */
   socket?: Socket;
+  /**
+   * The form of packets to ask for. Packed ones are several times smaller, and the client reads either.
+   * It is `packed` by default, but not with your own `socket`, whose other listeners may read the packets too.
+   */
+  encoding?: "packed" | "json";
   /** The name of a new character. */
   name?: string;
   /** Where a new character starts. */

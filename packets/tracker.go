@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"sync"
+
+	"github.com/tilewire/tilewire/internal/packed"
 )
 
 // Tracker turns a game's own values into delta rows for one audience: a match,
@@ -25,6 +28,24 @@ type tracked struct {
 type Update struct {
 	Rows    json.RawMessage `json:"rows,omitempty"`
 	Removed []int           `json:"removed,omitempty"`
+}
+
+// Packed returns the update in the packed form, as an event's argument. The JavaScript client's unpack reads it.
+// A room of package rooms needs no call of it: there, clients that ask for that form get it.
+func (u Update) Packed() json.Marshaler { return packedUpdate(u) }
+
+type packedUpdate Update
+
+var packers = sync.Pool{New: func() any { return new(packed.Packer) }}
+
+func (u packedUpdate) MarshalJSON() ([]byte, error) {
+	plain, err := json.Marshal(Update(u))
+	if err != nil {
+		return nil, err
+	}
+	packer := packers.Get().(*packed.Packer)
+	defer packers.Put(packer)
+	return packer.Append(make([]byte, 0, len(plain)), plain, &packed.Layout{Rows: "rows"}), nil
 }
 
 // NewTracker declares the fields of a row, in order. It panics past MaxFields.

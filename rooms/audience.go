@@ -1,6 +1,7 @@
 package rooms
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/tilewire/tilewire/internal/router/message"
 	"github.com/tilewire/tilewire/internal/values"
 	"github.com/tilewire/tilewire/internal/wire"
+	"github.com/tilewire/tilewire/packets"
 )
 
 // An Audience is some of a room's players. An event is encoded once for them all.
@@ -20,10 +22,12 @@ type Audience struct {
 	players  []*Player
 	except   []*Player
 	volatile bool
+	only     func(*stay) bool // nil for all of their connections
 }
 
 // Emit sends an event to every player. Its name is a string or a number.
 // An argument that has no JSON form is logged, and the event is not sent.
+// One that is a [packets.Update] reaches the clients that ask for it in its packed form.
 func (r *Room) Emit(event any, args ...any) { r.Except().Emit(event, args...) }
 
 // To selects some players. It passes over nil, so r.To(r.Player(id)) is safe for one who has left.
@@ -41,17 +45,59 @@ func (a Audience) Volatile() Audience {
 }
 
 // Emit is [Room.Emit] for these players.
-func (a Audience) Emit(event any, args ...any) { a.room.game.encodeEvent(event, args, a.send) }
+func (a Audience) Emit(event any, args ...any) {
+	game := a.room.game
+	game.encodeEvent(event, args, func(p message.Packet) {
+		packed := a.where(func(s *stay) bool { return s.packed })
+		if !slices.ContainsFunc(args, isUpdate) || packed.isEmpty() {
+			a.send(p, nil)
+			return
+		}
+		a.where(func(s *stay) bool { return !s.packed }).send(p, nil)
+		game.encodeEvent(event, packUpdates(args), func(short message.Packet) { packed.send(short, p.List) })
+	})
+}
+
+func isUpdate(arg any) bool {
+	_, is := arg.(packets.Update)
+	return is
+}
+
+func packUpdates(args []any) []any {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if update, is := arg.(packets.Update); is {
+			args[i] = update.Packed()
+		}
+	}
+	return args
+}
+
+func (a Audience) where(only func(*stay) bool) Audience {
+	a.only = only
+	return a
+}
+
+func (a Audience) isEmpty() bool {
+	for range a.stays {
+		return false
+	}
+	return true
+}
 
 // EmitRaw sends ready JSON such as ["move",1,2]. It does not keep list, and does not check it.
-func (a Audience) EmitRaw(list []byte) { a.send(message.Packet{ID: wire.NoID, List: list}) }
+func (a Audience) EmitRaw(list []byte) { a.send(message.Packet{ID: wire.NoID, List: list}, nil) }
 
-func (a Audience) send(p message.Packet) {
+// send takes the JSON form of a packed event as plain, and does not keep it.
+func (a Audience) send(p message.Packet, plain []byte) {
 	kind := message.KindPacket
 	if a.volatile {
 		kind = message.KindVolatile
 	}
-	var frame link.Frame
+	frame := link.Frame{Plain: plain}
+	if a.room.isGated() {
+		frame.Plain = bytes.Clone(plain)
+	}
 	if len(a.players) > 1 {
 		frame.Data = newFrame(kind, p)
 		frame.Shared = frame.Data
@@ -67,7 +113,7 @@ func (a Audience) stays(yield func(*stay) bool) {
 			continue
 		}
 		for _, s := range player.seat.Stays {
-			if !yield(s) {
+			if (a.only == nil || a.only(s)) && !yield(s) {
 				return
 			}
 		}

@@ -93,7 +93,7 @@ func (r *Room) admit(stream int64, hello message.Hello) error {
 	}
 	p = &Player{room: r, seat: seat{ID: hello.Player, Number: r.nextID(), Anonymous: hello.Anonymous, Profile: hello.Profile}}
 	r.seats.add(p)
-	s := r.connect(p, stream, hello.Connection)
+	s := r.connect(p, stream, hello)
 	r.ledger.Reserved = slices.DeleteFunc(r.ledger.Reserved, func(id string) bool { return id == hello.Player })
 	if _, err := r.run("Join", func() error { return r.kind.join(r, p, hello.Options) }); err != nil {
 		r.endBatch(s)
@@ -128,7 +128,7 @@ func (r *Room) matches(labels Labels) bool {
 }
 
 func (r *Room) resume(p *Player, stream int64, hello message.Hello) {
-	s := r.connect(p, stream, hello.Connection)
+	s := r.connect(p, stream, hello)
 	r.catchUp(s)
 	if missed := p.referral; missed != nil && r.now.Before(missed.until) {
 		r.send(s, link.Frame{Data: missed.frame})
@@ -145,19 +145,19 @@ func (r *Room) resume(p *Player, stream int64, hello message.Hello) {
 }
 
 // connect gives a stream to a player's stay, which is new unless the connection has had one.
-func (r *Room) connect(p *Player, stream int64, connection string) *stay {
-	s := p.stayWith(connection)
+func (r *Room) connect(p *Player, stream int64, hello message.Hello) *stay {
+	s := p.stayWith(hello.Connection)
 	if s == nil {
 		if stays := p.seat.Stays; len(stays) >= maxStays {
 			r.endStay(stays[max(0, slices.IndexFunc(stays, func(s *stay) bool { return s.stream == 0 }))], link.Unseated)
 		}
-		s = &stay{ID: connection, player: p}
+		s = &stay{ID: hello.Connection, player: p}
 		p.seat.Stays = append(p.seat.Stays, s)
 		r.saving.noteChange(r.now)
 	} else if s.stream != 0 {
 		r.dismiss(s.stream, link.Lost)
 	}
-	s.stream, r.seats.byStream[stream] = stream, s
+	s.stream, s.packed, r.seats.byStream[stream] = stream, hello.Packed, s
 	r.touch(s)
 	return s
 }

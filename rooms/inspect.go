@@ -6,6 +6,7 @@ import (
 
 	"github.com/tilewire/tilewire/internal/edge"
 	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/link"
 	"github.com/tilewire/tilewire/internal/router/message"
 	"github.com/tilewire/tilewire/internal/runner"
 	"github.com/tilewire/tilewire/internal/wire"
@@ -95,14 +96,18 @@ func (p *Player) noteInput(in message.Packet) {
 }
 
 // noteFrame does the same for what it is sent.
-func (p *Player) noteFrame(frame []byte) {
-	if !p.isWatched() || len(frame) == 0 || frame[0] != message.KindPacket && frame[0] != message.KindVolatile {
+func (p *Player) noteFrame(frame link.Frame) {
+	if !p.isWatched() || len(frame.Data) == 0 || frame.Data[0] != message.KindPacket && frame.Data[0] != message.KindVolatile {
 		return
 	}
-	out, _ := message.ParsePacket(frame[1:]) // this room has made it
+	out, _ := message.ParsePacket(frame.Data[1:]) // this room has made it
 	name := []byte("(ack)")
 	if out.ID == wire.NoID {
 		name, _ = wire.CutEvent(out.List)
 	}
-	p.tap.KeepMessage(false, inspect.Message{Event: edge.Clip(string(name)), Data: out.List, Bytes: out.Size()})
+	shown := inspect.Message{Event: edge.Clip(string(name)), Data: out.List, Bytes: out.Size()}
+	if frame.Plain != nil {
+		shown.Data, shown.Packed = frame.Plain, true
+	}
+	p.tap.KeepMessage(false, shown)
 }

@@ -110,7 +110,7 @@ func (r *Room) sendAll(to iter.Seq[*stay], frame link.Frame) {
 		}
 	}
 	r.output.checkHeld()
-	r.whenStored(len(frame.Data)+receiverSize*len(receivers), func() {
+	r.whenStored(len(frame.Data)+len(frame.Plain)+receiverSize*len(receivers), func() {
 		for _, to := range receivers {
 			r.deliver(to.stay, to.stream, frame)
 		}
@@ -132,7 +132,7 @@ func (r *Room) queue(to *stay, frame link.Frame) {
 func (r *Room) deliver(to *stay, stream int64, frame link.Frame) {
 	switch {
 	case stream != 0:
-		to.player.noteFrame(frame.Data)
+		to.player.noteFrame(frame)
 		r.out.Send(stream, frame)
 	case len(frame.Data) > 0 && frame.Data[0] != message.KindVolatile && to.missedBytes < maxMissed:
 		to.missed, to.missedBytes = append(to.missed, bytes.Clone(frame.Data)), to.missedBytes+len(frame.Data)

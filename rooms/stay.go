@@ -29,6 +29,7 @@ type stay struct {
 	Answers  []answer `json:"answers,omitempty"`
 
 	player       *Player
+	packed       bool      // its client has asked for that form
 	stream       int64     // 0 if it has none
 	awaitedUntil time.Time // zero unless it has just lost its stream
 	missed       [][]byte

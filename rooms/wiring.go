@@ -17,6 +17,7 @@ import (
 	"github.com/tilewire/tilewire/internal/hub"
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/packed"
 	"github.com/tilewire/tilewire/internal/roomtypes"
 	"github.com/tilewire/tilewire/internal/router"
 	"github.com/tilewire/tilewire/internal/storage"
@@ -118,7 +119,8 @@ func (g wiredGame) Accept(ctx context.Context, socket roomtypes.Socket) (connect
 	} else if err := checkText("a player's id", c.id); err != nil {
 		return nil, err
 	}
-	if c.route, err = g.router.Accept(ctx, socket, router.Player{ID: c.id, Anonymous: anonymous, Profile: c.currentProfile}); err != nil {
+	player := router.Player{ID: c.id, Anonymous: anonymous, Packed: packed.IsAsked(c.Auth(), c.Query().Get("encoding")), Profile: c.currentProfile}
+	if c.route, err = g.router.Accept(ctx, socket, player); err != nil {
 		return nil, err
 	}
 	c.ctx = c.route.Context()

@@ -94,7 +94,8 @@ describe("the dashboard", () => {
       for (const part of ['map: "yard"', "static: {", "blocked: [", `dynamic: [{id: ${id}, `, `name: "${name}"`]) assert.ok(init.includes(part), init);
 
       await packet(page, "map init").click();
-      assert.equal(JSON.parse(await page.locator("#packets [open] pre").textContent())[0], dictionary.game.gameMapInit);
+      const [event, [digits]] = JSON.parse(await page.locator("#packets [open] pre").textContent());
+      assert.deepEqual([event, digits[0], init.includes("map init, packed")], [dictionary.game.gameMapInit, "{", true]);
       assert.equal(await page.locator("#pause").getAttribute("aria-pressed"), "true");
       await page.locator("#kick").click();
       assert.equal(await page.locator("dialog h2").textContent(), `Kick ${name}?`);

@@ -5,6 +5,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { io } from "socket.io-client";
+import { unpack } from "../client/src/client.js";
 import { launchChromium, openWindow } from "./support/browser.mjs";
 import { build, folder, serve } from "./support/tilewire.mjs";
 import { until } from "./support/wait.mjs";
@@ -24,7 +25,7 @@ async function parlour(t, flags) {
 }
 
 async function seat(t, { url }, name, key) {
-  const socket = io(url, { forceNew: true, transports: ["websocket"], query: { name } });
+  const socket = io(url, { forceNew: true, transports: ["websocket"], query: { name }, auth: { encoding: "packed" } });
   t.after(() => socket.close());
   assert.equal(await socket.emitWithAck("sit", key), undefined);
   return socket;
@@ -56,6 +57,9 @@ test("finds one room among many, shows it as text, follows a player and kicks it
   ada.emit("lock");
   const rolls = await ada.emitWithAck("say", WORDS);
   for (const line of [`↑ say["${WORDS}"]`, `↓ said["${WORDS}"]`, `↓ (ack)[[${rolls}]]`]) await shows("#packets summary", line);
+  const tracked = await new Promise((resolve) => ada.once("tracked", resolve).emit("track"));
+  assert.deepEqual([tracked, unpack(tracked)], [["AB$", WORDS], { rows: [[0, "1", WORDS]] }]);
+  await shows("#packets summary", `↓ tracked, packed[{rows: [[0, "1", "${WORDS}"]]}]`);
   await shows("#room-facts", "public · 4 seats · locked");
   await shows("#state", "9007199254740993");
   assert.deepEqual(JSON.parse(await page.locator("#state").innerText()).Said, [WORDS]);

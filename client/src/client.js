@@ -4,7 +4,10 @@ import { Holdings } from "./holdings.js";
 import { Inputs } from "./inputs.js";
 import { Link } from "./link.js";
 import { Mirror } from "./mirror.js";
+import { Unpacker } from "./packed.js";
 import { MinimalSocket } from "./websocket.js";
+
+export { unpack } from "./packed.js";
 
 /** @import { Ban, Client, Entity, Events, Options, Resources, Status } from "../types.js" */
 /** @import { Packet } from "./link.js" */
@@ -58,10 +61,11 @@ class GameClient extends Inputs {
     });
     this.ready.catch(() => {}); // Whoever listens for "close" need not await it too.
 
+    const unpacker = new Unpacker();
     this.#link = new Link(options.socket ?? new MinimalSocket(options.url, options.WebSocket), this.#credentials, {
       resources: (packet) => this.#receiveResources(packet),
-      mapInit: (packet) => this.#receiveMap(packet),
-      game: (packet) => this.#receiveGame(packet),
+      mapInit: (...args) => this.#receiveMap(unpacker.mapInit(args, this.#link.dictionary)),
+      game: (...args) => this.#receiveGame(unpacker.game(args, this.#link.dictionary, this.entities)),
       dropped: () => this.#become("connecting"),
       tokenFailed: (error) => {
         if (this.#events.isHeard("tokenError")) this.#events.notify("tokenError", error);

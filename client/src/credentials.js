@@ -10,12 +10,12 @@ export class Credentials {
   #store;
 
   /** @param {Options} options */
-  constructor({ name, map, token, storage, storageKey = "tilewire.token" }) {
+  constructor({ name, map, socket, encoding = socket ? undefined : "packed", token, storage, storageKey = "tilewire.token" }) {
     const fixed = typeof token === "function" ? undefined : token;
     this.#source = typeof token === "function" ? token : undefined;
     this.#guest = fixed || storage?.getItem(storageKey) || "";
     this.#store = (/** @type {string} */ token) => storage?.setItem(storageKey, token);
-    for (const [key, value] of Object.entries({ name, map, token: this.#source ? "" : this.#guest })) {
+    for (const [key, value] of Object.entries({ name, map, encoding, token: this.#source ? "" : this.#guest })) {
       if (value) this.presented[key] = value;
     }
   }

@@ -10,8 +10,8 @@ import { ensureConnecting, present, reconnects, refusalIn } from "./versions.js"
  *
  * @typedef {object} Receiver
  * @property {(packet: Packet) => void} resources
- * @property {(packet: Packet) => void} mapInit
- * @property {(packet: Packet) => void} game
+ * @property {(...args: unknown[]) => void} mapInit in either form
+ * @property {(...args: unknown[]) => void} game likewise
  * @property {() => void} dropped the link will try again
  * @property {(error: unknown) => void} tokenFailed likewise
  * @property {(reason: string, detail?: any) => void} closed it will not
@@ -114,7 +114,7 @@ export class Link {
     if (this.#credentials.expire && reconnects(this.#socket)) this.#dialer.dialLater();
   }
 
-  /** @param {string | number} event @param {(payload: any) => void} listener */
+  /** @param {string | number} event @param {(...args: any[]) => void} listener */
   #listen(event, listener) {
     this.#socket.on(event, listener);
     return () => void this.#socket.off(event, listener);

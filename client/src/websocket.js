@@ -77,8 +77,8 @@ export class MinimalSocket extends Emitter {
         this.#failures = 0;
         return this.notify("connect");
       case FRAME.event: {
-        const [event, payload] = body();
-        return this.notify(event, payload);
+        const [event, ...args] = body();
+        return this.notify(event, ...args);
       }
       case FRAME.refusal:
         this.#end("io server disconnect");

@@ -19,7 +19,8 @@ type Dictionary struct {
 	exports []string
 
 	handshake, game, mapInit, input gjson.Result // events
-	x, y, kind                      int          // places in exports, or -1
+	rowsKey, tickKey                string       // of a game packet
+	x, y, direction, kind           int          // places in exports, or -1
 }
 
 // ParseDictionary reads the answer to network-dict.
@@ -49,6 +50,7 @@ func ParseDictionary(text string) (*Dictionary, error) {
 		d.exports = append(d.exports, name.String())
 	}
 	d.x, d.y, d.kind = slices.Index(d.exports, "x"), slices.Index(d.exports, "y"), slices.Index(d.exports, "type")
+	d.direction, d.rowsKey, d.tickKey = slices.Index(d.exports, "direction"), all.Get("game.entities").String(), all.Get("game.tick").String()
 	return d, nil
 }
 

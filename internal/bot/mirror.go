@@ -72,9 +72,15 @@ func (m *Mirror) Field(e *Entity, name string) string {
 
 // Apply takes an event, as its JSON list. An error says how the server has broken the protocol.
 func (m *Mirror) Apply(event string) (err error) {
-	var name, packet gjson.Result
-	for element := range elements(gjson.Parse(event)) {
-		name, packet = packet, element
+	list := slices.AppendSeq(make([]gjson.Result, 0, 4), elements(gjson.Parse(event)))
+	if len(list) < 2 {
+		return nil // a game's own
+	}
+	name, packet := list[0], list[1]
+	if isGame := name.Raw == m.dictionary.game.Raw; !packet.IsObject() && (isGame || name.Raw == m.dictionary.mapInit.Raw) {
+		if packet, err = m.unpack(list[1:], isGame); err != nil {
+			return err
+		}
 	}
 	m.Refused, m.Messages = m.Refused[:0], m.Messages[:0]
 	m.events = [2]gjson.Result{}

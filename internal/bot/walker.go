@@ -9,11 +9,14 @@ import (
 )
 
 // Walkers returns what joins the bots of a Load to the tile world, the same number to each map.
-func Walkers(endpoint string, maps []string) func(context.Context, int) (Bot, error) {
+func Walkers(endpoint string, maps []string, packed bool) func(context.Context, int) (Bot, error) {
 	return func(ctx context.Context, n int) (Bot, error) {
 		auth := map[string]string{"name": fmt.Sprint("Bot ", n+1)}
 		if len(maps) > 0 {
 			auth["map"] = maps[n%len(maps)]
+		}
+		if packed {
+			auth["encoding"] = "packed"
 		}
 		p, err := Join(ctx, endpoint, auth)
 		if err != nil {

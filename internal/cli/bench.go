@@ -21,6 +21,7 @@ type benchCommand struct {
 	Map      []string      `placeholder:"NAME" help:"The maps to spread them over. Without it, the start map."`
 	Every    time.Duration `default:"2s" help:"How often each bot picks a new place to walk to."`
 	AtOnce   int           `default:"50" help:"How many may be joining at one time."`
+	Packed   bool          `help:"Have the bots ask for packed packets."`
 	JSON     bool          `name:"json" help:"Print the report as JSON."`
 }
 
@@ -58,7 +59,7 @@ func (c *benchCommand) Run(env *environment) error {
 	var progress sync.WaitGroup
 	progress.Go(func() { c.showProgress(running, env.stderr, load) })
 
-	load.Add(c.Players, c.AtOnce, bot.Walkers(endpoint, c.Map))
+	load.Add(c.Players, c.AtOnce, bot.Walkers(endpoint, c.Map, c.Packed))
 	if load.Measure(); load.Report().Joined > 0 {
 		select {
 		case <-time.After(c.Duration):

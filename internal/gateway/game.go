@@ -24,7 +24,8 @@ type Game interface {
 
 // Hello is what a client says as it connects.
 type Hello struct {
-	Token string // empty for a new guest
+	Token  string // empty for a new guest
+	Packed bool   // see link.Claim
 
 	// These count only for an identity that has no character yet.
 	Guest   string // beside an account's token, that of a guest whose character it takes

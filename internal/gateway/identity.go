@@ -39,6 +39,7 @@ type visitor struct {
 	late    int64 // see link.Claim
 
 	formerly   string // the identity of the guest that an account has signed in from
+	packed     bool   // see link.Claim
 	isNewGuest bool
 	counted    bool // among the new guests
 
@@ -64,6 +65,7 @@ func (g *Gateway) identify(ctx context.Context, conn Conn) (v visitor, err error
 	} else if err != nil {
 		return v, err
 	}
+	v.packed = hello.Packed
 	v.arrival = storage.Arrival{
 		RoomSize: g.config.RoomSize, Fallback: g.config.Game.Start(),
 		Start: hello.Start, Traits: hello.Traits, Name: hello.Name, UniqueName: g.config.UniqueNames,

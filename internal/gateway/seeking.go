@@ -159,7 +159,7 @@ func (s *session) settle(seat storage.Seat, err error) *link.Link {
 		s.seat, s.linkedAt, s.shown = seat, time.Now(), false
 		s.character, s.arrival.Known = seat.Character, true
 		s.link = &link.Link{
-			Claim:  link.Claim{Room: seat.Room, Character: seat.Character, Login: s.arrival.Login, Token: s.token, Late: s.late},
+			Claim:  link.Claim{Room: seat.Room, Character: seat.Character, Login: s.arrival.Login, Token: s.token, Late: s.late, Packed: s.packed},
 			Inputs: &s.inputs, Client: s,
 		}
 		s.link.End(s.ending) // even if the connection is over, its seat must be taken up to be freed

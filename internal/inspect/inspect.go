@@ -74,4 +74,6 @@ type Marker struct {
 type Packet struct {
 	Up   bool   `json:"up,omitempty"` // an input, as {sequence, action, value}
 	JSON string `json:"json"`
+	// Packed is the event as it was sent, if that was in the packed form.
+	Packed string `json:"packed,omitempty"`
 }

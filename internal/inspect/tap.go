@@ -43,6 +43,7 @@ type Message struct {
 	Event     string          `json:"event"`
 	Namespace string          `json:"namespace,omitempty"`
 	Data      json.RawMessage `json:"data,omitempty"`
+	Packed    bool            `json:"packed,omitempty"` // it was sent in that form, and Data is the JSON one
 	Bytes     int             `json:"bytes"`
 }
 

@@ -6,6 +6,8 @@ type Frame struct {
 	// Shared is a start of Data that other frames of this tick have too, or nil. If
 	// they all give the very same slice, it crosses to another node only once.
 	Shared []byte
+	// Plain is what a packed frame says, as JSON, for an operator to read. It stays on the room's node.
+	Plain []byte
 	// Whole marks a frame that starts a whole view: it replaces all that the client
 	// held, so frames before it may be skipped. The first over each link is one.
 	Whole bool

@@ -22,6 +22,8 @@ type Claim struct {
 	// Late is not 0 if this connection was held up while a second one logged in, so that nobody knows
 	// which is newer. Login is then the second one's number, and Late is this connection's own.
 	Late int64
+	// Packed asks for frames in the packed form. A room on an older binary sends JSON, which such a client reads too.
+	Packed bool
 	// Stream marks a connection with no character, to a room that does not wait for ticks.
 	// Its inputs are messages that leave at once, and a loss of any ends the link.
 	Stream bool

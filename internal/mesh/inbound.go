@@ -37,9 +37,10 @@ func (n *remoteNode) receiveAttach(r *reader) {
 		Token: r.text(), Late: int64(r.number()),
 		Stream: len(r.rest) > 0 && r.flag(), // an older binary leaves it out
 	}
-	if len(r.rest) > 0 { // and this
+	if len(r.rest) > 0 { // and these
 		claim.Room.Key = r.text()
 	}
+	claim.Packed = len(r.rest) > 0 && r.flag()
 	if r.broken {
 		return
 	}

@@ -16,7 +16,7 @@ const Version = 1
 // its kind, and its fields as one run of bytes. Numbers are uvarints, and text
 // and bytes follow their length.
 //
-//	from a connection's node:  attach    link, character, login, name, instance, token, late, stream, key
+//	from a connection's node:  attach    link, character, login, name, instance, token, late, stream, key, packed
 //	                           input     link, sequence, action, refusal, value
 //	                           end       link, ending
 //	from a room's node:        shared    bytes

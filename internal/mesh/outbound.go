@@ -18,7 +18,7 @@ func (n *remoteNode) attach(id uint64, l *link.Link) {
 	defer n.mu.Unlock()
 	n.outbound[id] = &outboundLink{Link: l, shown: l.Stream}
 	n.outbox.add(recordAttach, n.outbox.fields().number(id).number(uint64(l.Character)).number(uint64(l.Login)).
-		text(l.Room.Name).int(l.Room.Instance).text(l.Token).number(uint64(l.Late)).flag(l.Stream).text(l.Room.Key))
+		text(l.Room.Name).int(l.Room.Instance).text(l.Token).number(uint64(l.Late)).flag(l.Stream).text(l.Room.Key).flag(l.Packed))
 	n.outbox.flush()
 	if l.Stream {
 		l.ReportTo(n.news, id)

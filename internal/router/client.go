@@ -25,6 +25,7 @@ type Conn interface {
 type Player struct {
 	ID        string
 	Anonymous bool // no other connection can be it
+	Packed    bool // its client has asked for that form
 	// Profile returns what rooms are told of it, as JSON. Any goroutine may call it.
 	Profile func() json.RawMessage
 }

@@ -45,7 +45,7 @@ type stay struct {
 
 func (s *stay) signed(hello message.Hello) message.Hello {
 	hello.Player, hello.Anonymous, hello.Connection = s.client.player.ID, s.client.player.Anonymous, s.id
-	hello.Profile = s.client.player.Profile()
+	hello.Profile, hello.Packed = s.client.player.Profile(), s.client.player.Packed
 	return hello
 }
 

@@ -41,7 +41,7 @@ func TestATapKeepsTheLatestPacketsWhileItIsRead(t *testing.T) {
 		watch(0)
 		ada.do("wave", "7")
 		first := watch(0)
-		expect(r.t, "the input", first.Packets[0], `{true {"sequence":1,"action":"wave","value":7}}`)
+		expect(r.t, "the input", first.Packets[0], `{true {"sequence":1,"action":"wave","value":7} }`)
 		expect(r.t, "packets, in all and after the first", []int{first.LastPacket, len(watch(1).Packets)}, "[2 1]")
 		for range 200 {
 			ada.send("wave", "7")

@@ -83,7 +83,7 @@ func (s *seats) addNews(p *player, now time.Time) {
 		s.turn.Drops = append(s.turn.Drops, p.character)
 	case p.link != nil && p.link != p.announced:
 		resumed := p.announced != nil && p.link.SameConnection(p.announced.Claim)
-		s.turn.Connects = append(s.turn.Connects, Connect{Character: p.character, Resumed: resumed, Token: p.link.Token})
+		s.turn.Connects = append(s.turn.Connects, Connect{Character: p.character, Resumed: resumed, Packed: p.link.Packed, Token: p.link.Token})
 		p.announced = p.link
 	}
 	p.connected = p.link != nil
@@ -111,7 +111,7 @@ func (s *seats) Send(character int64, frame link.Frame) {
 		p.shown, p.everShown = true, true
 	}
 	s.bytesSent += int64(len(frame.Data))
-	noteFrame(p.tap, frame.Data, p.link.Token)
+	noteFrame(p.tap, frame, p.link.Token)
 	p.link.Client.Deliver(p.link, frame)
 }
 

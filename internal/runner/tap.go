@@ -9,9 +9,13 @@ import (
 )
 
 // noteFrame leaves out a frame that holds the player's token.
-func noteFrame(t *inspect.Tap, frame []byte, token string) {
-	if t.IsLive() && (token == "" || !bytes.Contains(frame, []byte(token))) {
-		t.Keep(inspect.Packet{JSON: string(frame)})
+func noteFrame(t *inspect.Tap, frame link.Frame, token string) {
+	switch {
+	case !t.IsLive(), token != "" && bytes.Contains(frame.Data, []byte(token)):
+	case frame.Plain != nil:
+		t.Keep(inspect.Packet{JSON: string(frame.Plain), Packed: string(frame.Data)})
+	default:
+		t.Keep(inspect.Packet{JSON: string(frame.Data)})
 	}
 }
 

@@ -59,6 +59,7 @@ type Turn struct {
 // Connect is a new link to a character that is in the room or among the Joins. It is owed a whole view.
 type Connect struct {
 	Character int64
+	Packed    bool   // see link.Claim
 	Resumed   bool   // the same connection had the last link, so its sequences go on
 	Token     string // a new guest's, which the client must be told with the view
 }

@@ -84,7 +84,10 @@ func (p *player) logIn(at *process) (*login, map[string]string) {
 	defer p.mu.Unlock()
 	l := &login{process: at, dialled: time.Now()}
 	p.logins = append(p.logins, l)
-	return l, map[string]string{"token": p.token, "name": fmt.Sprintf("p%d-%d", p.number, len(p.logins)), "map": pick(p.dice, mapNames[:2])}
+	return l, map[string]string{
+		"token": p.token, "name": fmt.Sprintf("p%d-%d", p.number, len(p.logins)), "map": pick(p.dice, mapNames[:2]),
+		"encoding": []string{"json", "packed"}[(p.number+len(p.logins))%2],
+	}
 }
 
 // isClearlyNewest reports whether a login was neither held up nor made while another was under way.

@@ -1,7 +1,6 @@
 package tileroom
 
 import (
-	"bytes"
 	"time"
 
 	"github.com/tilewire/tilewire/internal/inspect"
@@ -18,6 +17,7 @@ type broadcaster struct {
 	grid       *interestGrid
 	dictionary *packets.Dictionary
 	out        runner.Output
+	packing    packing
 
 	tick int                      // the one being sent
 	sent [inspect.PacketKinds]int // bytes, since they were last reported
@@ -81,8 +81,11 @@ func (b *broadcaster) sendWholeView(p *player) {
 		TileSize: [2]int{t.TileSize.X, t.TileSize.Y}, Origin: [2]int{t.Origin.X, t.Origin.Y}, Tilesets: t.Tilesets,
 		Segments: b.game.Segments,
 	})
-	b.sent[inspect.PacketMapInit] += len(b.frame)
-	b.out.Send(p.character, link.Frame{Data: b.frame, Whole: true, Tick: b.tick})
+	frame := link.Frame{Data: b.frame, Whole: true}
+	if p.packed {
+		frame.Data, frame.Plain = b.packing.packMapInit(b.frame), b.frame
+	}
+	b.send(p, inspect.PacketMapInit, frame)
 
 	p.tellAll()
 	b.grid.describeRestricted(&p.private, &p.view, p.character)
@@ -95,30 +98,38 @@ func (b *broadcaster) sendStay(p *player, centre *segment) {
 	if b.grid.restrictedChanged {
 		b.grid.describeRestricted(&p.private, &p.view, p.character)
 	}
-	var shared []byte
-	if len(centre.frame) > 0 {
-		shared = centre.frame[:len(centre.frame)-len("}]")] // a private part goes before those brackets
-	}
-	if p.private.Empty() {
-		b.send(p, centre.frame, shared)
+	if len(centre.frame) == 0 {
+		if !p.private.Empty() {
+			b.sendGame(p, &packets.Game{})
+		}
 		return
 	}
-	b.frame = b.dictionary.AppendGame(b.frame[:0], b.tick, &centre.shared, &p.private)
-	if !bytes.HasPrefix(b.frame, shared) {
-		shared = nil
+	frame := link.Frame{Data: centre.frame, Shared: centre.frame[:len(centre.frame)-len("}]")]} // a private part goes before those brackets
+	if !p.private.Empty() {
+		b.frame = b.dictionary.AppendGame(b.frame[:0], b.tick, &centre.shared, &p.private)
+		frame.Data = b.frame
 	}
-	b.send(p, b.frame, shared)
+	if p.packed {
+		frame.Plain = frame.Data
+		frame.Data, frame.Shared = b.packing.packStay(b.dictionary, centre, p, b.tick)
+	}
+	b.send(p, inspect.PacketGame, frame)
 }
 
+// sendGame sends a game event that is for one player alone, unless there is nothing in it.
 func (b *broadcaster) sendGame(p *player, g *packets.Game) {
-	b.frame = b.dictionary.AppendGame(b.frame[:0], b.tick, g, &p.private)
-	b.send(p, b.frame, nil)
+	if b.frame = b.dictionary.AppendGame(b.frame[:0], b.tick, g, &p.private); len(b.frame) == 0 {
+		return
+	}
+	frame := link.Frame{Data: b.frame}
+	if p.packed {
+		frame.Data, frame.Plain = b.packing.packGame(b.frame, p, b.tick), b.frame
+	}
+	b.send(p, inspect.PacketGame, frame)
 }
 
-// send passes a game event on, unless there is nothing in it.
-func (b *broadcaster) send(p *player, data, shared []byte) {
-	if len(data) > 0 {
-		b.sent[inspect.PacketGame] += len(data)
-		b.out.Send(p.character, link.Frame{Data: data, Shared: shared, Tick: b.tick})
-	}
+func (b *broadcaster) send(p *player, kind inspect.PacketKind, frame link.Frame) {
+	b.sent[kind] += len(frame.Data)
+	frame.Tick, p.toldAt = b.tick, b.tick
+	b.out.Send(p.character, frame)
 }

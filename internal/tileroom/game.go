@@ -127,12 +127,13 @@ func (g *Game) Open(id storage.RoomID, stored storage.State, out runner.Output) 
 	if err != nil {
 		return nil, err
 	}
+	grid := newInterestGrid(t, g.fields)
 	r := &room{
 		game: g, lanes: map[string]*lane{},
 		world: w, out: out, record: g.config.Record, monitor: g.config.Monitor, deadlines: g.deadlines,
 		log:         g.config.Log.With(zap.Stringer("room", id)),
 		outdated:    func() bool { return g.terrain(id.Name) != t },
-		broadcaster: broadcaster{grid: newInterestGrid(t, g.fields), dictionary: g.config.Dictionary, out: out},
+		broadcaster: broadcaster{grid: grid, dictionary: g.config.Dictionary, out: out, packing: newPacking(grid)},
 	}
 	r.open(characters)
 	return r, nil

@@ -77,6 +77,8 @@ func (grid *interestGrid) replicate(e *world.Entity, stored *belongings) {
 			grid.turnedRestricted = append(grid.turnedRestricted, turnedRestricted{r, from})
 		}
 		to = grid.segmentAt(grid.terrain.segmentOf(e.Tile()))
+		now := pose{e.Tile(), e.Direction()}
+		r.move, r.pose = r.pose.moveTo(now), now
 		if r.changed = grid.table.Update(&r.row, r); !r.changed && from == to && !r.restricted {
 			return
 		}
@@ -140,7 +142,7 @@ func (grid *interestGrid) endTick() {
 	}
 	for _, s := range grid.touched {
 		s.touched, s.described = false, false
-		s.rows, s.events, s.complete = s.rows[:0], s.events[:0], s.complete[:0]
+		s.rows, s.events, s.complete, s.packed = s.rows[:0], s.events[:0], s.complete[:0], s.packed[:0]
 		s.arrivals, s.departures = s.arrivals[:0], s.departures[:0]
 	}
 	grid.changed, grid.touched, grid.restrictedChanged = grid.changed[:0], grid.touched[:0], false

@@ -150,14 +150,16 @@ type stepper struct {
 	inFlight  *storage.Save // taken, and not yet stored
 }
 
-func newStepper(t testing.TB, config Config) *stepper {
+func newStepper(t testing.TB, config Config) *stepper { return newStepperWith(t, config, "{}") }
+
+func newStepperWith(t testing.TB, config Config, network string) *stepper {
 	core, logs := observer.New(zap.InfoLevel)
 	s := &stepper{t: t, counts: new(counts), logs: logs, next: runner.Turn{Now: epoch}, period: time.Second / time.Duration(config.TickRate), db: database{
 		checkpoint: []byte(`{"chance":1}`), // so that every run has the same luck
 		characters: map[int64]storage.Character{}, seated: map[int64]bool{}, ground: map[int]storage.GroundItem{}, marks: map[[2]int]storage.Mark{},
 	}}
 	own := packets.Additions{Inputs: slices.Collect(maps.Keys(config.Rules.Inputs)), Exports: config.Rules.Exports}
-	config.Dictionary = must(packets.ParseDictionary(must(os.ReadFile("../../network.json")), nil, own))
+	config.Dictionary = must(packets.ParseDictionary(must(os.ReadFile("../../network.json")), []byte(network), own))
 	config.Monitor, config.Log = s.counts, zap.New(core)
 	s.game, s.dictionary, s.show = must(New(config)), must(bot.ParseDictionary(string(config.Dictionary.JSON()))), s.showClient
 	s.reopen()
@@ -234,7 +236,8 @@ type client struct {
 	*bot.Mirror
 	room      *stepper
 	character int64
-	frames    []string
+	plain     *bot.Mirror // of the frames' JSON, for a client that gets them packed
+	frames    []string    // as JSON
 	refused   map[int]string
 	sent      int // the latest sequence
 }
@@ -247,8 +250,8 @@ func (s *stepper) connect(character int64) *client {
 		}
 		s.db.seated[character], s.next.Joins = true, append(s.next.Joins, s.db.characters[character])
 	}
-	s.next.Connects = append(s.next.Connects, runner.Connect{Character: character})
-	s.clients[character] = &client{Mirror: bot.NewMirror(s.dictionary), room: s, character: character, refused: map[int]string{}}
+	s.next.Connects = append(s.next.Connects, runner.Connect{Character: character, Packed: character%2 == 0})
+	s.clients[character] = &client{Mirror: bot.NewMirror(s.dictionary), plain: bot.NewMirror(s.dictionary), room: s, character: character, refused: map[int]string{}}
 	return s.clients[character]
 }
 
@@ -264,6 +267,12 @@ func (s *stepper) showClient(character int64, frame link.Frame) {
 	err := c.Apply(string(frame.Data))
 	if err != nil || !bytes.HasPrefix(frame.Data, frame.Shared) || frame.Whole != (c.MapInits > mapInits) || frame.Tick != c.Tick {
 		s.t.Fatalf("tick %d: %v: %s, shared %s, whole %t, tick %d", s.world.Tick(), err, frame.Data, frame.Shared, frame.Whole, frame.Tick)
+	}
+	expect(s.t, "the frame is packed", frame.Plain != nil, character%2 == 0)
+	if frame.Plain != nil {
+		frame.Data = frame.Plain
+		expect(s.t, "the JSON's fault", c.plain.Apply(string(frame.Plain)), nil)
+		expectSame(s.t, c.Mirror, c.plain)
 	}
 	c.frames = append(c.frames, string(frame.Data))
 	for _, r := range c.Refused {

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tilewire/tilewire/internal/gateway"
+	"github.com/tilewire/tilewire/internal/packed"
 	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/world"
 )
@@ -48,7 +49,8 @@ func (g *Game) ReadHello(auth json.RawMessage, query url.Values, elsewhere func(
 	guest, _ := given.Guest.(string)
 	return gateway.Hello{
 		Token: cmp.Or(given.Token, query.Get("token")), Guest: cmp.Or(guest, query.Get("guest")),
-		Name: name, Start: start, Traits: traits, Refusal: refusal,
+		Packed: packed.IsAsked(auth, query.Get("encoding")),
+		Name:   name, Start: start, Traits: traits, Refusal: refusal,
 	}, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/tilewire/tilewire/internal/runner"
 	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/packets"
 	"github.com/tilewire/tilewire/world"
@@ -32,6 +33,8 @@ type player struct {
 
 	// Its client.
 	connected bool
+	packed    bool   // it has asked for the packed form
+	toldAt    int    // the tick of its last frame
 	token     string // a new guest's, until it has been sent
 	view      view
 	wantsInit bool
@@ -55,11 +58,11 @@ func newPlayer(c *world.Character, private []world.Var[json.RawMessage]) *player
 }
 
 // connect starts a new link, which is owed a whole view at once.
-func (p *player) connect(resumed bool, token string) {
-	if !resumed {
+func (p *player) connect(c runner.Connect) {
+	if !c.Resumed {
 		p.sequence = 0 // each connection numbers its own inputs
 	}
-	p.connected, p.token = true, token
+	p.connected, p.packed, p.token = true, c.Packed, c.Token
 	p.view, p.wantsInit, p.nextInit = view{}, true, time.Time{}
 	p.private.Reset()
 }

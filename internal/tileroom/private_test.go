@@ -168,8 +168,8 @@ func TestAFloodOfMessagesIsCut(t *testing.T) {
 
 func TestPlayersWithoutPrivateNewsShareTheirBytes(t *testing.T) {
 	s := newScripted(t)
-	for character := range int64(3) {
-		s.join(character + 1)
+	for _, character := range []int64{1, 3, 5} {
+		s.join(character)
 	}
 	frames := map[int64]link.Frame{}
 	s.show = func(character int64, frame link.Frame) { frames[character] = frame }
@@ -178,8 +178,8 @@ func TestPlayersWithoutPrivateNewsShareTheirBytes(t *testing.T) {
 		hint.Tell("only you", player)
 		w.Spawn(rat, player.Tile(), world.Origin{}, 1, 0).ShowOnlyTo(1)
 	})
-	expect(t, "the others have one buffer", &frames[2].Data[0], &frames[3].Data[0])
-	expect(t, "what the first shares", string(frames[1].Shared)+"}]", string(frames[2].Data))
+	expect(t, "the others have one buffer", &frames[3].Data[0], &frames[5].Data[0])
+	expect(t, "what the first shares", string(frames[1].Shared)+"}]", string(frames[3].Data))
 }
 
 func TestRowsShowItemDataAndEffects(t *testing.T) {

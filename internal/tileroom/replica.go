@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/tilewire/tilewire/internal/packed"
 	"github.com/tilewire/tilewire/packets"
 	"github.com/tilewire/tilewire/world"
 )
@@ -14,6 +15,8 @@ type replica struct {
 	entity *world.Entity
 	stored *belongings // nil unless it is a player
 	row    packets.Row
+	pose   pose
+	move   packed.Move // that led to pose
 
 	segment    *segment // nil once the entity is gone
 	slot       int      // its index in that segment's list
@@ -43,6 +46,7 @@ type segment struct {
 	described            bool         // shared and frame are of this tick
 	shared               packets.Game // what the players who stayed here are told
 	frame                []byte       // shared, encoded as a whole event
+	packed               []byte       // frame in its packed form, once that is needed
 }
 
 // sees reports whether two segments are neighbours or the same. It is false if either is nil.

@@ -101,7 +101,7 @@ func (r *room) takeTurn(turn *runner.Turn) {
 	}
 	for _, c := range turn.Connects {
 		if p := r.byCharacter[c.Character]; p != nil {
-			p.connect(c.Resumed, c.Token)
+			p.connect(c)
 		}
 	}
 	for i := range turn.Inputs {

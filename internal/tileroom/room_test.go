@@ -126,7 +126,7 @@ func TestEndlessResyncsGetOneMapInitASecond(t *testing.T) {
 
 func TestPlayersOfASegmentShareOneSlice(t *testing.T) {
 	s := newStepper(t, testConfig())
-	ada, _ := s.join(1), s.join(2)
+	ada, _ := s.join(1), s.join(3)
 	var frames []link.Frame
 	s.show = func(_ int64, frame link.Frame) { frames = append(frames, frame) }
 	ada.do("chat", `"hello"`)

@@ -26,12 +26,13 @@ func CheckJSON(text []byte, depth int) error {
 }
 
 // A List is the unread part of a valid JSON list, from its opening bracket or a comma on.
+// An object reads as the list of its keys and values.
 type List []byte
 
 // Next takes the next element off the list, or returns nil at its end.
 func (l *List) Next() []byte {
 	text := *l
-	if len(text) == 0 || text[0] == ']' {
+	if len(text) == 0 || text[0] == ']' || text[0] == '}' {
 		return nil
 	}
 	start := skipSpace(text, 1)

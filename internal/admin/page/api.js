@@ -8,7 +8,7 @@
 /** @typedef {{ id: string, address: string, draining: boolean, silent?: boolean, connected: number, rooms: RoomStatus[] | null, traffic?: Traffic[], census?: Census }} NodeStatus */
 /** @typedef {{ self: string, hosted: boolean, tickRate: number, roomTypes?: string[], nodes: NodeStatus[] }} Overview */
 /** @typedef {{ id: number, type: string, x: number, y: number, name?: string, address?: string, character?: number, dropped?: boolean }} Figure */
-/** @typedef {{ up?: boolean, json: string }} Packet */
+/** @typedef {{ up?: boolean, json: string, packed?: string }} Packet */
 /**
  * @typedef {{ state: string, stateBytes: number, fault?: string, size?: number, public?: boolean, locked?: boolean, closed?: boolean,
  *   labels?: Record<string, string>, calls?: number, timers?: { at: string, message: string }[], timerCount?: number }} Contents

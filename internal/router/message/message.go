@@ -36,6 +36,7 @@ type Hello struct {
 	Want      Want   `json:"want"`
 	Player    string `json:"player,omitempty"`
 	Anonymous bool   `json:"anonymous,omitempty"` // no other connection can be this player
+	Packed    bool   `json:"packed,omitempty"`    // the client has asked for that form
 	// Connection is the same for all links of one stay of one client, or of one Create.
 	Connection string          `json:"connection,omitempty"`
 	Options    json.RawMessage `json:"options,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tilewire/tilewire"
+	"github.com/tilewire/tilewire/packets"
 	"github.com/tilewire/tilewire/rooms"
 )
 
@@ -31,6 +32,14 @@ func setUp(g *rooms.Game) error {
 				t.Said, t.Rolls = append(t.Said, words), append(t.Rolls, r.Rand().IntN(1000))
 				r.Emit("said", words)
 				ack(t.Rolls)
+			},
+			"track": func(t *table, r *rooms.Room, _ *rooms.Player) {
+				said := packets.NewTracker(packets.Text(func(words string) string { return words }))
+				for i, words := range t.Said {
+					said.Put(i, words)
+				}
+				update, _ := said.Flush()
+				r.Emit("tracked", update)
 			},
 			"lock": func(_ *table, r *rooms.Room, _ *rooms.Player) { r.Lock() },
 		},
