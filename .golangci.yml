@@ -45,7 +45,7 @@ linters:
             - { pkg: github.com/tilewire/tilewire, desc: packets knows nothing of sockets or rules }
         world:
           files: ["**/world/*.go", "!**/examples/**", "!$test"]
-          allow: [bytes, cmp, context, encoding/json, errors, fmt, hash/fnv, image, iter, maps, math, runtime/debug, slices, strconv, strings, sync, time, unicode]
+          allow: [bytes, cmp, context, encoding/json, errors, fmt, hash/fnv, image, iter, maps, math, runtime/debug, slices, strconv, strings, sync, time, unicode, github.com/tilewire/tilewire/internal/digest$]
         rpg:
           files: ["**/world/rpg/*.go", "!$test"]
           allow: [strings, github.com/tilewire/tilewire/world$]

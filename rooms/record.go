@@ -109,9 +109,13 @@ func (r *Room) reseed(seed [32]byte) {
 // hash covers the game's state and who is seated. It leaves out the runtime's own, which later releases may keep in other ways.
 func (r *Room) hash() uint32 {
 	state, _ := r.stateAsJSON() // one that has no JSON form counts as empty
-	hash := crc32.ChecksumIEEE(state)
+	size := 0
 	for _, p := range r.seats.players {
-		hash = crc32.Update(hash, crc32.IEEETable, []byte("\x00"+p.ID()))
+		size += 1 + len(p.ID())
 	}
-	return hash
+	ids := make([]byte, 0, size)
+	for _, p := range r.seats.players {
+		ids = append(append(ids, 0), p.ID()...)
+	}
+	return crc32.Update(crc32.ChecksumIEEE(state), crc32.IEEETable, ids)
 }

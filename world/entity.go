@@ -143,6 +143,7 @@ func (e *Entity) SetSolid(solid bool) {
 		e.vacate()
 		e.body.Solid = solid
 		e.occupy()
+		e.world.tracker.changed(e, staleBody)
 	}
 }
 
@@ -173,6 +174,7 @@ func (e *Entity) traitChanged() {
 
 // note puts the entity in the world's Changes.
 func (e *Entity) note() {
+	e.world.tracker.changed(e, staleBody)
 	if w := e.world; !e.noted && !w.config.Unwatched {
 		e.noted = true
 		w.changes.Entities = append(w.changes.Entities, e)

@@ -18,6 +18,7 @@ type gate struct {
 // earn puts a player in the next Save, and holds what it is told until that is stored.
 func (e *Entity) earn() {
 	e.mustSave()
+	e.world.tracker.changed(e, staleBelongings)
 	e.player.gate.earned = !e.world.config.Unwatched
 }
 

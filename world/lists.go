@@ -78,6 +78,7 @@ func (e *Entity) SetScore(board string, score int) {
 		panic(fmt.Sprintf("world: a player is on at most %d leaderboards", maxBoards))
 	}
 	e.player.scores = scores
+	e.world.tracker.changed(e, staleBelongings)
 	e.traitChanged()
 }
 

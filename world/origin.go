@@ -36,6 +36,7 @@ func (w *World) Spend(origin Origin, d time.Duration) {
 }
 
 func (w *World) setMark(origin Origin, until moment) {
+	w.tracker.settingMark(origin, until)
 	w.marks[origin] = until
 	if !w.config.Unwatched {
 		w.unsaved.marks = append(w.unsaved.marks, origin)

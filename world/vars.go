@@ -34,6 +34,7 @@ func (w *World) getVar(name string) json.RawMessage  { return w.core.Vars[name] 
 func (v *Vars) setVar(name string, value []byte) { v.change(name, value) }
 
 func (e *Entity) setVar(name string, value []byte) {
+	e.world.tracker.settingVar(e, name, value)
 	if e.body.Traits.Vars.change(name, value) {
 		e.traitChanged()
 		e.world.varsUnsaved = e.world.varsUnsaved || e.Type() == TypeUsable
@@ -41,6 +42,7 @@ func (e *Entity) setVar(name string, value []byte) {
 }
 
 func (w *World) setVar(name string, value []byte) {
+	w.tracker.settingWorldVar(name, value)
 	w.varsUnsaved = w.core.Vars.change(name, value) || w.varsUnsaved
 }
 

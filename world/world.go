@@ -60,6 +60,7 @@ type World struct {
 	tally   tally
 	told    []told // messages of this tick
 	changes Changes
+	tracker *digestTracker // nil unless the world is recorded
 
 	unsaved     unsaved
 	saving      *Save // the one that is being stored, or nil
@@ -306,6 +307,7 @@ func (w *World) insert(e *Entity) *Entity {
 	if e.Origin() != (Origin{}) {
 		w.byOrigin[e.Origin()] = e
 	}
+	w.tracker.added(e)
 	w.countDrop(e, +1)
 	e.occupy()
 	e.note()

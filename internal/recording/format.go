@@ -8,7 +8,7 @@ import (
 
 // A recording is lines of JSON: a header, and then the room's steps, each with the hash of the state after it.
 //
-//	{"format":3,"hash":…,"start":{"edition":2,"map":…,"walls":…,"instance":1,"resources":…,"state":…}}
+//	{"format":4,"hash":…,"start":{"edition":2,"map":…,"walls":…,"instance":1,"resources":…,"state":…}}
 //	{"now":"2026-01-02T03:04:05.05Z","inputs":[…],"hash":…}
 //
 //	{"format":2,"hash":…,"start":{"type":"table","key":"main","step":0,"room":…}}
@@ -16,7 +16,8 @@ import (
 const (
 	firstTileFormat = 1 // it has no edition, and no letters
 	namedFormat     = 2
-	tileFormat      = 3
+	jsonTileFormat  = 3 // the last whose hash is the CRC-32 of the state as JSON
+	tileFormat      = 4
 	newestFormat    = tileFormat
 
 	extension = ".recording"

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -102,17 +103,35 @@ func TestTheFirstFormatReplays(t *testing.T) {
 }
 
 func TestOtherRulesDifferAtTheirFirstTick(t *testing.T) {
-	rules := func(resources *world.Resources, edition int) *world.Rules {
-		r := builtin.Rules(resources, edition)
-		r.OnTick(func(w *world.World) {
-			if w.Tick() >= 77 {
-				w.Random(2)
+	const secret = world.Var[int]("secret")
+	files := map[string][]byte{"format 1": fixture(), "fresh": must(os.ReadFile(record(t.TempDir(), 1<<30, 80, zap.NewNop())[0]))}
+	for name, change := range map[string]func(w *world.World, player *world.Entity){
+		"the chance":     func(w *world.World, _ *world.Entity) { w.Random(2) },
+		"a world's Var":  func(w *world.World, _ *world.Entity) { secret.Set(w, 0) },
+		"a player's Var": func(_ *world.World, p *world.Entity) { secret.Set(p, 0) },
+		"a bag":          func(_ *world.World, p *world.Entity) { p.Give(world.Stack{Item: 1, Count: 1}) },
+		"a score":        func(_ *world.World, p *world.Entity) { p.SetScore("best", 1) },
+		"a path": func(w *world.World, p *world.Entity) {
+			p.WalkTo(slices.Collect(w.Entities(world.TypeMonster))[0].Tile())
+		},
+		"a mark": func(w *world.World, _ *world.Entity) {
+			w.Spend(world.Origin{Object: w.Map().Objects[0].ID, Index: 99}, time.Hour)
+		},
+	} {
+		rules := func(resources *world.Resources, edition int) *world.Rules {
+			r := builtin.Rules(resources, edition)
+			r.OnTick(func(w *world.World) {
+				if w.Tick() == 77 {
+					change(w, slices.Collect(w.Entities(world.TypePlayer))[0])
+				}
+			})
+			return r
+		}
+		for format, file := range files {
+			if r := must(replay(file, rules)); r.Differs != 77 {
+				t.Errorf("%s, with a change to %s: tick %d was named", format, name, r.Differs)
 			}
-		})
-		return r
-	}
-	if r := must(replay(fixture(), rules)); r.Differs != 77 {
-		t.Errorf("tick %d was named", r.Differs)
+		}
 	}
 }
 
@@ -156,7 +175,7 @@ func TestFaultyFilesAreNamed(t *testing.T) {
 	for _, c := range []struct{ file, want string }{
 		{"", "it is not a recording"},
 		{"{}\n", "it is not a recording"},
-		{change(`"format":1`, `"format":4`), "it has format 4, from a newer tilewire; this one knows formats up to 3"},
+		{change(`"format":1`, `"format":5`), "it has format 5, from a newer tilewire; this one knows formats up to 4"},
 		{change(`"instance":1`, `"instance":2`), "its starting state is damaged"},
 		{change(`{"now"`, `{now`), "line 2 is damaged"},
 	} {

@@ -62,7 +62,7 @@ func Open(file io.Reader, game Game) (*Replay, error) {
 	case h.Format == namedFormat:
 		return r, r.openNamed(h.Start, game.Reopen)
 	}
-	return r, r.openTiles(h.Start, game)
+	return r, r.openTiles(h, game)
 }
 
 // Step runs the next. After the last it returns io.EOF, also if a crash cut the file within a line.

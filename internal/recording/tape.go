@@ -20,6 +20,7 @@ type tape struct {
 	file      *file // nil before the first
 	stepBytes int   // in the file
 	pending   bytes.Buffer
+	expected  int // the bytes of the next handing over, going by the last
 }
 
 // start ends any file, and begins the next. The position tells it from the room's others.
@@ -36,6 +37,9 @@ func (t *tape) appendLine(value any) {
 
 func (t *tape) appendStep(step any) {
 	before := t.pending.Len()
+	if before == 0 {
+		t.pending.Grow(t.expected)
+	}
 	t.appendLine(step)
 	t.stepBytes += t.pending.Len() - before
 	if min(t.stepBytes, t.pending.Len()) >= handOverBytes {
@@ -52,6 +56,7 @@ func (t *tape) NeedsStart() bool {
 func (t *tape) handOver() {
 	if t.stepBytes > 0 && t.pending.Len() > 0 {
 		t.folder.append(t.file, t.pending.Bytes())
+		t.expected = min(t.pending.Len(), t.stepBytes, handOverBytes) * 5 / 4
 		t.pending = bytes.Buffer{}
 	}
 }

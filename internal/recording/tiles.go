@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tilewire/tilewire/internal/builtin"
+	"github.com/tilewire/tilewire/internal/digest"
 	"github.com/tilewire/tilewire/world"
 )
 
@@ -26,7 +27,11 @@ type tileStep struct {
 	Hash uint32 `json:"hash"`
 }
 
-func hashWorld(w *world.World) uint32 {
+// hashWorld reads the whole state, unlike a recorder, so a replay misses no change that the recorder was not told of.
+func hashWorld(w *world.World) uint32 { return uint32(digest.OfWorld(w)) }
+
+// hashWorldAsJSON is the hash of the formats up to jsonTileFormat.
+func hashWorldAsJSON(w *world.World) uint32 {
 	hash := crc32.NewIEEE()
 	_ = json.NewEncoder(hash).Encode(w.Snapshot()) // it is made for JSON
 	return hash.Sum32()
@@ -35,15 +40,22 @@ func hashWorld(w *world.World) uint32 {
 // TileRecorder follows one opening of a tile world's room. It starts a new file, from the state at that moment, whenever it needs one.
 type TileRecorder struct {
 	tape
-	world *world.World
-	due   time.Time // of the next handing over
+	world  *world.World
+	digest digest.Tracker
+	step   tileStep  // the one being encoded; here, so that it is not allocated
+	due    time.Time // of the next handing over
 }
 
 // Record starts a recording of w, which has not yet stepped.
 func (f *Folder) Record(w *world.World) *TileRecorder {
-	r := &TileRecorder{tape: tape{folder: f}, world: w, due: time.Now().Add(handOverEvery)}
+	r := &TileRecorder{tape: tape{folder: f}, world: w, digest: digest.TrackWorld(w), due: nextHandOver(time.Now())}
 	r.startFile()
 	return r
+}
+
+// nextHandOver is the same moment for all rooms, so that the folder's writer wakes once for them.
+func nextHandOver(now time.Time) time.Time {
+	return now.Add(handOverEvery - now.Sub(now.Truncate(handOverEvery))) // Truncate alone would lose the monotonic clock
 }
 
 func (r *TileRecorder) startFile() {
@@ -64,22 +76,33 @@ func (r *TileRecorder) startFile() {
 // Stepped adds a step that the world has just run. It does not keep turn.
 func (r *TileRecorder) Stepped(turn world.Turn) {
 	turn.Now = turn.Now.UTC()
-	r.appendStep(tileStep{turn, hashWorld(r.world)})
+	r.step = tileStep{turn, uint32(r.digest.Sum())}
+	r.appendStep(&r.step)
+	r.step = tileStep{}
 	if now := time.Now(); !now.Before(r.due) {
 		r.handOver()
-		r.due = now.Add(handOverEvery)
+		r.due = nextHandOver(now)
 	}
 	if r.NeedsStart() {
 		r.startFile()
 	}
 }
 
-// tileRoom is a replayed.
-type tileRoom struct{ *world.World }
+// Close hands the rest to the folder, and lets go of the world.
+func (r *TileRecorder) Close() {
+	r.digest.Stop()
+	r.tape.Close()
+}
 
-func (r *Replay) openTiles(start []byte, game Game) error {
+// tileRoom is a replayed.
+type tileRoom struct {
+	*world.World
+	hash func(*world.World) uint32
+}
+
+func (r *Replay) openTiles(h header, game Game) error {
 	s := tileStart{Edition: 1}
-	if json.Unmarshal(start, &s) != nil || s.Map == nil || s.Map.Width < 1 || s.Map.Height < 1 || s.Map.Height > 8*len(s.Walls)/s.Map.Width {
+	if json.Unmarshal(h.Start, &s) != nil || s.Map == nil || s.Map.Width < 1 || s.Map.Height < 1 || s.Map.Height > 8*len(s.Walls)/s.Map.Width {
 		return errDamagedStart
 	}
 	if s.Edition > builtin.Edition {
@@ -91,10 +114,15 @@ func (r *Replay) openTiles(start []byte, game Game) error {
 		s.Map.Blocked[i] = s.Walls[i/8]&(1<<(i%8)) != 0
 	}
 	w, err := world.New(world.Config{Map: s.Map, Instance: s.Instance, Resources: s.Resources, Rules: rules, Unwatched: true}, s.State)
-	if err == nil {
-		r.room, r.Name, r.Unit, r.At = tileRoom{w}, fmt.Sprint(s.Map.Name, "#", w.Instance()), "tick", w.Tick()
+	if err != nil {
+		return err
 	}
-	return err
+	room := tileRoom{w, hashWorld}
+	if h.Format <= jsonTileFormat {
+		room.hash = hashWorldAsJSON
+	}
+	r.room, r.Name, r.Unit, r.At = room, fmt.Sprint(s.Map.Name, "#", w.Instance()), "tick", w.Tick()
+	return nil
 }
 
 func (w tileRoom) replay(line []byte) (asRecorded bool, err error) {
@@ -103,7 +131,7 @@ func (w tileRoom) replay(line []byte) (asRecorded bool, err error) {
 		return false, err
 	}
 	w.Step(s.Turn)
-	return hashWorld(w.World) == s.Hash, nil
+	return w.hash(w.World) == s.Hash, nil
 }
 
 func (w tileRoom) state() any { return w.Snapshot() }

@@ -33,7 +33,7 @@ func recordRPG(t *testing.T) []byte {
 		`{"joins": [{"id": 1, "place": {"map": "town", "private": "party:1-1", "exit": {"map": "crypt"}},
 			"traits": {"name": "Ada", "effects": [{"name": "haste", "length": 9000000, "until": 9000000000000000}]},
 			"more": [{"number": 2, "item": 1, "count": 1, "data": {"by": "<é>"}}], "balances": {"gold": 5}, "channels": ["party:1-1"], "scores": {"own": 3}},
-			{"id": 2, "traits": {"name": "Bo"}}]}`,
+			{"id": 2, "traits": {"name": "Bo", "vars": {"loose": [ "<é>" ]}}}]}`,
 		`{"letters": [{"id": 1, "to": {"character": 1}, "name": "grant", "value": {"goods": [{"item": 2, "count": 1, "data": {"by": [ "<é>" ]}}]}},
 			{"id": 2, "to": {"character": 2}, "name": "mail", "value": {"text": "<é>", "money": {"gold": 1}}}]}`,
 		`{"inputs": [{"character": 1, "action": "use", "value": 1}, {"character": 1, "action": "choose", "value": 1}, {"character": 1, "action": "choose", "value": 101},
@@ -61,13 +61,15 @@ func recordRPG(t *testing.T) []byte {
 	return must(os.ReadFile(must(filepath.Glob(filepath.Join(dir, "*")))[0]))
 }
 
-// Every release must open this file. Never write it anew: a new format gets a fixture of its own.
-func TestTheThirdFormatReplays(t *testing.T) {
+// Every release must open these files. Never write one anew: a new format gets a fixture of its own.
+func TestTheLaterFormatsReplay(t *testing.T) {
 	fresh := recordRPG(t)
 	if *newFixture {
 		os.WriteFile(fmt.Sprintf("testdata/format-%d.recording", tileFormat), fresh, 0o644)
 	}
-	for name, file := range map[string][]byte{"fresh": fresh, "the fixture": must(os.ReadFile("testdata/format-3.recording"))} {
+	for name, file := range map[string][]byte{
+		"fresh": fresh, "format 3": must(os.ReadFile("testdata/format-3.recording")), "format 4": must(os.ReadFile("testdata/format-4.recording")),
+	} {
 		if r, err := replay(file, builtin.Rules); err != nil || r.Differs != 0 || r.At != 6 {
 			t.Errorf("%s: %+v, %v", name, r, err)
 		}
