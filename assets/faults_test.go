@@ -78,6 +78,11 @@ func TestMessages(t *testing.T) {
 		{"images", xmlMap(`<tileset firstgid="1" name="a"><image source="gone.png"/></tileset><tileset firstgid="2" name="b"><image source="/art/b.png"/></tileset>
 			<tileset firstgid="3" name="c"><image source="a.tmx"/></tileset><tileset firstgid="4" name="d"/>`)},
 		{"what cannot be drawn", xmlMap(`<imagelayer name="sky"/><group offsetx="3">` + data(`encoding="csv"`, "0,9") + `</group>`)},
+		{"looks that make no sense", xmlMap(`<tileset firstgid="1" name="a" tilewidth="10" tileheight="10"><image source="a.png" width="20" height="10"/>
+			<tile id="0"><animation><frame tileid="0" duration="9"/><frame tileid="2" duration="9"/></animation></tile>
+			<tile id="1"><animation><frame tileid="0" duration="-9"/></animation></tile></tileset>
+			<group name="sky" tintcolor="red" opacity="NaN" parallaxy="Inf">`+data(`encoding="csv"`, "0,1")+`</group>
+			<layer name="collision" offsety="2"><data encoding="csv">0,1</data></layer>`).with("maps/a.png", "picture")},
 		{"templates", yard(`<object template="gone.tx"/><object template="a.tx"/><object template="b.tx"/>`, object(9, "portal", 1, "to=lost")).
 			with("maps/a.tx", "<template/>").with("maps/b.tx", `<template><object gid="1"/></template>`)},
 		{"placing", yard(`<object id="1" x="NaN"/><object id="1" type="zone" x="99"/><object id="3" type="spawn" y="-1"/>`,

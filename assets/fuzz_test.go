@@ -21,6 +21,17 @@ func checkPromises(t *testing.T, folder files) {
 		if len(m.Blocked) != m.Width*m.Height || !json.Valid(m.Tilesets) {
 			t.Errorf("%d×%d has %d tiles and the tilesets %s", m.Width, m.Height, len(m.Blocked), m.Tilesets)
 		}
+		if m.Appearance != nil {
+			var appearance struct{ Layers []struct{ Type string } }
+			same(t, json.Unmarshal(m.Appearance, &appearance), nil)
+			counts := map[string]int{}
+			for _, layer := range appearance.Layers {
+				counts[layer.Type]++
+			}
+			same(t, counts["tilelayer"], len(m.Layers))
+			same(t, counts["objectgroup"], len(slices.Compact(slices.Clone(m.DecorationLayers))))
+		}
+		same(t, len(m.DecorationLayers), len(m.Decorations))
 		for _, layer := range m.Layers {
 			same(t, len(layer), len(m.Blocked))
 		}
@@ -37,6 +48,9 @@ func checkPromises(t *testing.T, folder files) {
 // FuzzMap also reads its input as a tileset and as a template of another map.
 func FuzzMap(f *testing.F) {
 	all := layouts()
+	for name, folder := range ponds() {
+		all["pond in "+name] = folder
+	}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		for _, file := range slices.Sorted(maps.Keys(all[name])) {
 			f.Add(all[name][file])

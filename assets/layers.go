@@ -3,6 +3,7 @@ package assets
 import (
 	"cmp"
 	"image"
+	"image/color"
 	"slices"
 	"strings"
 
@@ -13,11 +14,15 @@ import (
 // layer is a tile or object layer with what it inherits from its groups.
 type layer struct {
 	*tiled.Layer
-	at     place
-	offset tiled.Point
-	hidden bool
-	blocks bool // all that is on it is a wall
-	pieces []piece
+	at         place
+	groups     []*layer       // that hold it, outermost first
+	tint       color.NRGBA    // its own
+	properties map[string]any // its own
+	offset     tiled.Point
+	hidden     bool
+	blocks     bool // all that is on it is a wall
+	drawn      bool // clients get its tiles or its decorations
+	pieces     []piece
 }
 
 // piece is a decoded rectangle of a layer, in Tiled's coordinates.
@@ -29,13 +34,13 @@ type piece struct {
 // flatten lists the layers inside and outside groups, bottom first.
 func (l *loader) flatten(at place, top []tiled.Layer) (layers []*layer, ok bool) {
 	count := 0
-	var walk func(sources []tiled.Layer, group layer, depth int) bool
-	walk = func(sources []tiled.Layer, group layer, depth int) bool {
+	var walk func(sources []tiled.Layer, group *layer, groups []*layer) bool
+	walk = func(sources []tiled.Layer, group *layer, groups []*layer) bool {
 		if count += len(sources); count > maxLayers {
 			at.fault("the map has more than the limit of %d layers", maxLayers)
 			return false
 		}
-		if depth > maxGroupDepth {
+		if len(groups) > maxGroupDepth {
 			group.at.fault("groups are nested deeper than the limit of %d", maxGroupDepth)
 			return false
 		}
@@ -43,17 +48,20 @@ func (l *loader) flatten(at place, top []tiled.Layer) (layers []*layer, ok bool)
 			source := &sources[i]
 			isCollision := text.Fold(source.Name) == text.Fold(cmp.Or(l.collision.Layer, "collision"))
 			next := layer{
-				Layer:  source,
-				at:     at.in("layer %.80q", source.Name),
-				offset: tiled.Point{X: group.offset.X + source.OffsetX, Y: group.offset.Y + source.OffsetY},
-				hidden: group.hidden || isCollision || isFalse(source.Visible),
-				blocks: isCollision || l.collision.blocks(source.Properties, group.blocks),
+				Layer:      source,
+				at:         at.in("layer %.80q", source.Name),
+				groups:     groups,
+				properties: source.Properties.Values(),
+				offset:     tiled.Point{X: group.offset.X + source.OffsetX, Y: group.offset.Y + source.OffsetY},
+				hidden:     group.hidden || isCollision || isFalse(source.Visible),
+				blocks:     isCollision || l.collision.blocks(source.Properties.Text(), group.blocks),
 			}
+			next.tint = parseColor(next.at, "tintcolor", source.TintColor, white)
 			switch source.Kind = strings.ToLower(source.Kind); source.Kind {
 			case tiled.TileLayer, tiled.ObjectLayer:
 				layers = append(layers, &next)
 			case tiled.Group:
-				if !walk(source.Layers, next, depth+1) {
+				if !walk(source.Layers, &next, append(slices.Clip(groups), &next)) {
 					return false
 				}
 			case tiled.ImageLayer:
@@ -66,7 +74,7 @@ func (l *loader) flatten(at place, top []tiled.Layer) (layers []*layer, ok bool)
 		}
 		return true
 	}
-	ok = walk(top, layer{}, 0)
+	ok = walk(top, &layer{}, nil)
 	return layers, ok
 }
 
@@ -203,17 +211,18 @@ func (l *loader) paintLayers(m *mapFile, layers []*layer) {
 		ids := layer.tiles(m.Bounds().Add(m.Origin))
 		layer.pieces = nil
 		var highest uint32
+		hasWalls := false
 		for i, id := range ids {
 			id &= tiled.IDMask
 			highest = max(highest, id)
 			if id != 0 && (layer.blocks || walls.has(id)) {
-				m.Blocked[i] = true
+				m.Blocked[i], hasWalls = true, true
 			}
 		}
-		if layer.offset != (tiled.Point{}) {
-			layer.at.warn("the offset of a tile layer is ignored; its tiles stay on the grid")
+		if hasWalls && layer.offset != (tiled.Point{}) {
+			layer.at.warn("the offset of a tile layer moves only its picture; its walls stay on the grid")
 		}
-		if !layer.hidden {
+		if layer.drawn = !layer.hidden; layer.drawn {
 			m.Layers = append(m.Layers, ids)
 			m.checkDrawable(layer.at, highest)
 		}

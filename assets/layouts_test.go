@@ -107,6 +107,7 @@ func TestEveryLayoutGivesTheSameMap(t *testing.T) {
 		}},
 		Tilesets: []byte(`[{"firstgid":1,"name":"land","image":"/tilesets/art/land%20%5B1%5D.png","imagewidth":20,"imageheight":20,` +
 			`"tilewidth":10,"tileheight":10,"columns":2,"tilecount":4,"margin":0,"spacing":0}]`),
+		Appearance: []byte(`{"layers":[{"type":"tilelayer","name":"ground"}]}`),
 	}
 	for name, folder := range layouts() {
 		t.Run(name, func(t *testing.T) {

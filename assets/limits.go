@@ -14,6 +14,12 @@ const (
 	maxCrossings  = 1 << 23   // of rows of tiles by the outlines of blocking objects, upright rectangles aside
 )
 
+// The limits on what clients are told of a map's looks. Past one, the map plays without that part.
+const (
+	maxAppearance = 1 << 20 // bytes of JSON
+	maxFrames     = 100_000 // of the animations of all its tilesets
+)
+
 // The limits on numbers in properties and resources.
 const (
 	maxNumber   = 1_000_000_000

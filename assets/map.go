@@ -59,6 +59,7 @@ func (l *loader) readMap(file string) (*mapFile, error) {
 	l.paintLayers(m, layers)
 	l.placeObjects(m, layers)
 	m.Tilesets = m.describeTilesets()
+	m.Appearance = m.describeAppearance(source, layers)
 	if !slices.Contains(m.Blocked, false) {
 		m.at.fault("the map has no open tile; check the collision settings")
 	}

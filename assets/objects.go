@@ -25,6 +25,7 @@ type placer struct {
 	spare      int                  // no id below it is free
 	byRef      map[string]*template // by the path as the map spells it; nil after a fault
 	properties int
+	decorated  int // how many layers with decorations lie below the one at hand
 }
 
 // placeObjects gives m its objects, its decorations, and the walls that objects make.
@@ -53,6 +54,9 @@ func (l *loader) placeObjects(m *mapFile, layers []*layer) {
 			}
 		}
 		m.checkDrawable(layer.at, highest)
+		if layer.Kind == tiled.ObjectLayer && layer.drawn {
+			p.decorated++
+		}
 	}
 	p.walls.apply(m.Blocked)
 }
@@ -130,6 +134,7 @@ func (p *placer) place(layer *layer, o tiled.Object) (drawn uint32) {
 			X:    int(math.Round(corner.X * float64(m.TileSize.X))),
 			Y:    int(math.Round(corner.Y * float64(m.TileSize.Y))),
 		})
+		m.DecorationLayers, layer.drawn = append(m.DecorationLayers, p.decorated), true
 	}
 	if kept {
 		m.Objects = append(m.Objects, world.Object{

@@ -18,6 +18,7 @@ type tileset struct {
 	*tiled.Tileset
 	span    uint32   // one more than its highest id; 0 if it does not say
 	walls   []uint32 // its ids that have the collision property
+	frames  int      // of all its animations
 	drawing drawing
 }
 
@@ -40,6 +41,9 @@ type drawing struct {
 	Spacing    int           `json:"spacing"`
 	TileOffset *tiled.Offset `json:"tileoffset,omitempty"`
 	Tiles      []tileDrawing `json:"tiles,omitempty"`
+
+	// Tiled has these in Tiles, but pages take whatever is listed there for a picture of its own.
+	Animations map[uint32][]tiled.Frame `json:"animations,omitempty"`
 }
 
 // tileDrawing is a tile of an image collection.
@@ -127,10 +131,29 @@ func (l *loader) newTileset(at place, file string, source *tiled.Tileset) *tiles
 				tileDrawing{id, l.picture(at, file, tile.Image), tile.X, tile.Y, tile.Width, tile.Height})
 		}
 	}
+	set.animate(at)
 	if source.Image.Source == "" && set.drawing.Tiles == nil {
 		at.warn("the tileset names no image file, so clients cannot draw its tiles")
 	}
 	return set
+}
+
+// animate gives the drawing those animations that can be played.
+func (set *tileset) animate(at place) {
+	unplayable := func(f tiled.Frame) bool {
+		inSheet := set.Image.Source != "" && (set.span == 0 || f.TileID < set.span)
+		return f.Duration < 0 || !inSheet && set.Tiles[f.TileID].Image.Source == ""
+	}
+	set.drawing.Animations = map[uint32][]tiled.Frame{}
+	for _, id := range slices.Sorted(maps.Keys(set.Tiles)) {
+		frames := set.Tiles[id].Animation
+		if i := slices.IndexFunc(frames, unplayable); i >= 0 {
+			at.warn("tile %d is not animated: frame %d needs a tile of this tileset and a duration of 0 or more", id, i+1)
+		} else if len(frames) > 0 {
+			set.drawing.Animations[id] = frames
+			set.frames += len(frames)
+		}
+	}
 }
 
 // imageEndings are all that is served, so that a map cannot publish another kind of file.
@@ -162,10 +185,20 @@ func (l *loader) picture(at place, from string, image tiled.Image) picture {
 }
 
 func (m *mapFile) describeTilesets() []byte {
+	frames := 0
+	for _, set := range m.tilesets {
+		frames += set.frames
+	}
+	if frames > maxFrames {
+		m.at.warn("no tile is animated: the tilesets have more than the limit of %d frames together", maxFrames)
+	}
 	list := make([]drawing, len(m.tilesets))
 	for i, set := range m.tilesets {
 		list[i] = set.drawing
 		list[i].FirstGID = set.first
+		if frames > maxFrames {
+			list[i].Animations = nil
+		}
 	}
 	data, _ := json.Marshal(list) // text and whole numbers always marshal
 	return data

@@ -270,10 +270,49 @@ export interface GameMap {
   /** In pixels. */
   readonly tileSize: readonly [width: number, height: number];
   readonly tilesets: readonly Tileset[];
+  /** The drawn layers, bottom first. */
+  readonly layers: readonly Layer[];
+  readonly class: string;
+  readonly properties: Properties;
+  readonly backgroundcolor: Color | undefined;
+  /** In Tiled's pixels, as is `parallaxoriginy`. */
+  readonly parallaxoriginx: number;
+  readonly parallaxoriginy: number;
   /** The segment that holds a tile, once it has been in view. */
   segmentAt(x: number, y: number): Segment | undefined;
   /** Whether a tile is a wall, off the map or not seen yet. Doors are entities, and do not count. */
   isBlocked(x: number, y: number): boolean;
+}
+
+/** As Tiled writes it: `#rrggbb` or, with the alpha first, `#aarrggbb`. */
+export type Color = string;
+
+/** Tiled's custom properties by name. A class is an object of its members, and a list an array. */
+export type Properties = { readonly [name: string]: PropertyValue | undefined };
+export type PropertyValue = string | number | boolean | Properties | readonly PropertyValue[];
+
+/** A visible tile layer, or a visible object layer that has decorations, under Tiled's field names. Its groups' effects are worked in. */
+export interface Layer {
+  readonly type: "tilelayer" | "objectgroup";
+  /** Its place among the layers of its type: in a segment's `layers`, or as `decorationLayers` names it. */
+  readonly index: number;
+  readonly name: string;
+  /** The names of the groups that hold it, outermost first. */
+  readonly groups: readonly string[];
+  readonly class: string;
+  /** Its own, over those of its groups. */
+  readonly properties: Properties;
+  readonly opacity: number;
+  readonly tintcolor?: Color;
+  /** In pixels, as is `offsety`. It is 0 for an object layer, whose decorations are already moved. */
+  readonly offsetx: number;
+  readonly offsety: number;
+  readonly parallaxx: number;
+  readonly parallaxy: number;
+  /** How it blends, such as `normal`, `add` or `multiply`. */
+  readonly mode: string;
+  /** Whether decorations are sorted by their bottom edges, or drawn as listed. */
+  readonly draworder: "topdown" | "index";
 }
 
 export interface Segment {
@@ -286,6 +325,8 @@ export interface Segment {
   readonly blocked: ReadonlySet<number>;
   /** Each is placed by its bottom left corner, in map pixels. */
   readonly decorations: readonly (readonly [tile: number, x: number, y: number])[];
+  /** For each decoration, the `index` of its object layer. */
+  readonly decorationLayers: readonly number[];
 }
 
 /** A tileset under Tiled's field names. `image` is a URL on the server. */
@@ -294,5 +335,7 @@ export interface Tileset {
   readonly tilewidth: number;
   readonly tileheight: number;
   readonly image?: string;
+  /** The frames of each animated tile. Ids count from 0 within the tileset, and durations are in milliseconds. */
+  readonly animations?: Readonly<Record<number, readonly { readonly tileid: number; readonly duration: number }[] | undefined>>;
   readonly [field: string]: any;
 }

@@ -13,9 +13,9 @@ type keys struct {
 		id, mapInitID                                     []byte
 		tick, removed, segments, entities, events, player key
 	}
-	mapInit struct{ name, width, height, segmentSize, self, tick, segments, tileSize, tilesets, origin key }
+	mapInit struct{ name, width, height, segmentSize, self, tick, segments, tileSize, tilesets, origin, appearance key }
 	segment struct{ x, y, static, dynamic key }
-	static  struct{ layers, blocked, decorations key }
+	static  struct{ layers, blocked, decorations, decorationLayers key }
 	event   struct{ kind, source, target, damage, isCritical, text, resource key }
 	player  struct {
 		sequence, token, inventory, equipment, entities, removed, refused, medals, closed key
@@ -39,11 +39,12 @@ func newKeys(values map[string]value) (k keys) {
 		"mapInit.map": &k.mapInit.name, "mapInit.width": &k.mapInit.width, "mapInit.height": &k.mapInit.height,
 		"mapInit.segmentSize": &k.mapInit.segmentSize, "mapInit.self": &k.mapInit.self, "mapInit.tick": &k.mapInit.tick,
 		"mapInit.segments": &k.mapInit.segments, "mapInit.tileSize": &k.mapInit.tileSize,
-		"mapInit.tilesets": &k.mapInit.tilesets, "mapInit.origin": &k.mapInit.origin,
+		"mapInit.tilesets": &k.mapInit.tilesets, "mapInit.origin": &k.mapInit.origin, "mapInit.appearance": &k.mapInit.appearance,
 
 		"segment.x": &k.segment.x, "segment.y": &k.segment.y, "segment.static": &k.segment.static, "segment.dynamic": &k.segment.dynamic,
 
 		"static.layers": &k.static.layers, "static.blocked": &k.static.blocked, "static.decorations": &k.static.decorations,
+		"static.decorationLayers": &k.static.decorationLayers,
 
 		"event.kind": &k.event.kind, "event.source": &k.event.source, "event.target": &k.event.target,
 		"event.damage": &k.event.damage, "event.isCritical": &k.event.isCritical, "event.text": &k.event.text,

@@ -44,6 +44,7 @@ type MapInit struct {
 	TileSize, Origin           [2]int
 	Tilesets                   []byte // a JSON list
 	Segments                   List
+	Appearance                 []byte // a JSON object
 }
 
 // AppendMapInit appends a whole map init event.
@@ -61,17 +62,24 @@ func (d *Dictionary) AppendMapInit(dst []byte, m *MapInit) []byte {
 		o.buf = appendInts(o.member(k.origin), m.Origin[:])
 	}
 	o.raw(k.tilesets, m.Tilesets)
+	o.raw(k.appearance, m.Appearance)
 	o.list(k.segments, m.Segments)
 	return append(o.close(), ']')
 }
 
 // AppendStatic appends the part of a segment that never changes, or nothing if it is empty.
 func (d *Dictionary) AppendStatic(dst []byte, layers, blocked, decorations List) []byte {
+	return d.AppendLayeredStatic(dst, layers, blocked, decorations, nil)
+}
+
+// AppendLayeredStatic is AppendStatic with the object layer of each decoration.
+func (d *Dictionary) AppendLayeredStatic(dst []byte, layers, blocked, decorations, decorationLayers List) []byte {
 	k := &d.keys.static
 	o := openObject(dst)
 	o.list(k.layers, layers)
 	o.list(k.blocked, blocked)
 	o.list(k.decorations, decorations)
+	o.list(k.decorationLayers, decorationLayers)
 	if o.members == 0 {
 		return dst
 	}

@@ -31,6 +31,8 @@ func TestGoldenPackets(t *testing.T) {
 		{argument, `{"0":20,"1":{},"4":{"1":{}}}`},
 		{static, `{"0":[[],[1,0]],"1":[0],"2":[[5,-8,16]]}`},
 		{d.AppendStatic(nil, nil, nil, nil), ``},
+		{d.AppendLayeredStatic(nil, nil, nil, list("[5,0,16],[6,0,16]"), list("0,2")), `{"2":[[5,0,16],[6,0,16]],"3":[0,2]}`},
+		{d.AppendMapInit(nil, &packets.MapInit{TileSize: [2]int{1, 1}, Appearance: []byte(`{"class":"a"}`)}), `[2,{"7":[1,1],"10":{"class":"a"}}]`},
 		{d.AppendSegment(d.AppendSegment(nil, 0, 0, nil, nil), 1, 2, []byte(`{"1":[0]}`), list(`[7,""]`)), `{},{"0":1,"1":2,"2":{"1":[0]},"3":[[7,""]]}`},
 		{
 			d.AppendMapInit(nil, &packets.MapInit{

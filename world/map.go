@@ -20,6 +20,10 @@ type Map struct {
 	Layers      [][]uint32   `json:"-"` // the drawn layers, bottom first: tile ids row by row, flip bits kept
 	Decorations []Decoration `json:"-"`
 	Tilesets    []byte       `json:"-"` // a JSON list, under Tiled's field names
+	Appearance  []byte       `json:"-"` // a JSON object, likewise: the map's properties, and how its layers are drawn
+
+	// DecorationLayers has, for each of Decorations, its place among the object layers in Appearance. Without it, all are in the first.
+	DecorationLayers []int `json:"-"`
 
 	once   sync.Once
 	survey survey

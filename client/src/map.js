@@ -1,5 +1,16 @@
-/** @import { GameMap, Segment, Tileset } from "../types.js" */
+/** @import { GameMap, Layer, Properties, Segment, Tileset } from "../types.js" */
 /** @import { Dictionary, Packet } from "./link.js" */
+
+/** What the server leaves out of a layer. */
+const PLAIN_LAYER = {
+  name: "", class: "", groups: [], opacity: 1, offsetx: 0, offsety: 0, parallaxx: 1, parallaxy: 1, mode: "normal", draworder: "topdown", properties: {},
+};
+
+/** Fills in the defaults, and numbers the layers of each type. @param {Pick<Layer, "type">[]} sent @returns {Layer[]} */
+function completeLayers(sent) {
+  const counts = { tilelayer: 0, objectgroup: 0 };
+  return sent.map((layer) => /** @type {Layer} */ ({ ...PLAIN_LAYER, ...layer, index: counts[layer.type]++ }));
+}
 
 /**
  * The ground, as far as the player has seen it.
@@ -9,6 +20,7 @@ export class KnownMap {
   /** @type {Map<string, Segment>} */
   #segments = new Map();
   #dictionary;
+  #described;
 
   /** @param {Dictionary} dictionary @param {Packet} init */
   constructor(dictionary, init) {
@@ -21,6 +33,14 @@ export class KnownMap {
     /** @type {[number, number]} */ this.origin = init[keys.origin] ?? [0, 0];
     /** @type {[number, number]} */ this.tileSize = init[keys.tileSize] ?? [0, 0];
     /** @type {Tileset[]} */ this.tilesets = init[keys.tilesets] ?? [];
+    const appearance = init[keys.appearance] ?? {};
+    /** @type {string} */ this.class = appearance.class ?? "";
+    /** @type {string | undefined} */ this.backgroundcolor = appearance.backgroundcolor;
+    /** @type {number} */ this.parallaxoriginx = appearance.parallaxoriginx ?? 0;
+    /** @type {number} */ this.parallaxoriginy = appearance.parallaxoriginy ?? 0;
+    /** @type {Properties} */ this.properties = appearance.properties ?? {};
+    this.layers = completeLayers(appearance.layers ?? []);
+    this.#described = keys.appearance in init;
   }
 
   /** A segment's ground is sent only the first time that it comes into view. @param {Packet} segment */
@@ -30,12 +50,17 @@ export class KnownMap {
     const y = segment[keys.y] ?? 0;
     if (this.#segments.has(`${x},${y}`)) return;
     const ground = segment[keys.static] ?? {};
+    /** @type {Segment["layers"]} */ const layers = ground[groundKeys.layers] ?? [];
+    /** @type {Segment["decorations"]} */ const decorations = ground[groundKeys.decorations] ?? [];
+    // A map that came without its appearance has plain tile layers, with the decorations on top.
+    if (!this.#described && this.#segments.size === 0) this.layers = completeLayers([...layers.map(() => ({ type: /** @type {const} */ ("tilelayer") })), { type: "objectgroup" }]);
     this.#segments.set(`${x},${y}`, {
       x,
       y,
-      layers: ground[groundKeys.layers] ?? [],
+      layers,
       blocked: new Set(ground[groundKeys.blocked]),
-      decorations: ground[groundKeys.decorations] ?? [],
+      decorations,
+      decorationLayers: ground[groundKeys.decorationLayers] ?? decorations.map(() => 0),
     });
   }
 

@@ -191,7 +191,7 @@ func (g *Game) digest(tickRate int) string {
 }
 
 func mapDigest(m *world.Map) string {
-	parts := []any{m, m.Decorations, m.Tilesets}
+	parts := []any{m, m.Decorations, m.DecorationLayers, m.Tilesets, m.Appearance}
 	for _, layer := range m.Layers {
 		parts = append(parts, layer)
 	}

@@ -79,7 +79,7 @@ func (b *broadcaster) sendWholeView(p *player) {
 	b.frame = b.dictionary.AppendMapInit(b.frame[:0], &packets.MapInit{
 		Map: t.Name, Width: t.Width, Height: t.Height, SegmentSize: t.side, Self: p.entity.ID(), Tick: b.tick,
 		TileSize: [2]int{t.TileSize.X, t.TileSize.Y}, Origin: [2]int{t.Origin.X, t.Origin.Y}, Tilesets: t.Tilesets,
-		Segments: b.game.Segments,
+		Appearance: t.Appearance, Segments: b.game.Segments,
 	})
 	frame := link.Frame{Data: b.frame, Whole: true}
 	if p.packed {

@@ -13,10 +13,10 @@ import (
 type terrain struct {
 	*world.Map
 	dictionary  *packets.Dictionary
-	side        int         // of a segment, in tiles
-	size        image.Point // in segments
-	walls       []byte      // as inspect.Picture.Blocked has them
-	decorations map[image.Point]packets.List
+	side        int                   // of a segment, in tiles
+	size        image.Point           // in segments
+	walls       []byte                // as inspect.Picture.Blocked has them
+	decorations map[image.Point][]int // by segment: indexes of Decorations
 	statics     []atomic.Pointer[[]byte]
 }
 
@@ -24,11 +24,11 @@ func newTerrain(m *world.Map, d *packets.Dictionary, side int) *terrain {
 	size := image.Pt(m.Width+side-1, m.Height+side-1).Div(side)
 	t := &terrain{
 		Map: m, dictionary: d, side: side, size: size, walls: packBits(m.Blocked),
-		decorations: map[image.Point]packets.List{}, statics: make([]atomic.Pointer[[]byte], size.X*size.Y),
+		decorations: map[image.Point][]int{}, statics: make([]atomic.Pointer[[]byte], size.X*size.Y),
 	}
-	for _, decoration := range m.Decorations {
+	for i, decoration := range m.Decorations {
 		at := t.segmentOf(image.Pt(decoration.X/max(1, m.TileSize.X), (decoration.Y-1)/max(1, m.TileSize.Y)))
-		t.decorations[at] = t.decorations[at].Tuple(int(decoration.Tile), decoration.X, decoration.Y)
+		t.decorations[at] = append(t.decorations[at], i)
 	}
 	return t
 }
@@ -88,5 +88,22 @@ func (t *terrain) encodeStatic(segment image.Point) []byte {
 		})
 		layers = layers.Tuple(tiles...)
 	}
-	return t.dictionary.AppendStatic(nil, layers, blocked, t.decorations[segment])
+	decorations, decorationLayers := t.encodeDecorations(segment)
+	return t.dictionary.AppendLayeredStatic(nil, layers, blocked, decorations, decorationLayers)
+}
+
+// encodeDecorations leaves out the layers if all are the first, as on most maps.
+func (t *terrain) encodeDecorations(segment image.Point) (decorations, layers packets.List) {
+	highest := 0
+	for _, i := range t.decorations[segment] {
+		d := t.Decorations[i]
+		decorations = decorations.Tuple(int(d.Tile), d.X, d.Y)
+		if i < len(t.DecorationLayers) {
+			layers, highest = layers.Int(t.DecorationLayers[i]), max(highest, t.DecorationLayers[i])
+		}
+	}
+	if highest == 0 {
+		return decorations, nil
+	}
+	return decorations, layers
 }

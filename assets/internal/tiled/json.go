@@ -1,11 +1,8 @@
 package tiled
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/tilewire/tilewire/assets/internal/text"
 )
@@ -43,42 +40,4 @@ func (t *Tiles) UnmarshalJSON(data []byte) error {
 		(*t)[tile.ID] = tile
 	}
 	return err
-}
-
-// UnmarshalJSON reads a list or, from before Tiled 1.2, an object by name.
-func (p *Properties) UnmarshalJSON(data []byte) error {
-	if data[0] == '{' {
-		var values map[string]json.RawMessage
-		err := text.UnmarshalPart("properties", data, &values)
-		for _, name := range slices.Sorted(maps.Keys(values)) {
-			p.set(name, valueText(values[name]))
-		}
-		return err
-	}
-	var list []struct {
-		Name  string          `json:"name"`
-		Value json.RawMessage `json:"value"`
-	}
-	err := text.UnmarshalPart("properties", data, &list)
-	for _, property := range list {
-		p.set(property.Name, valueText(property.Value))
-	}
-	return err
-}
-
-func (p *Properties) set(name, value string) {
-	if *p == nil {
-		*p = Properties{}
-	}
-	(*p)[text.Fold(name)] = value
-}
-
-// valueText returns a string's content, and any other value as compact JSON.
-func valueText(value json.RawMessage) string {
-	var s string
-	var compact bytes.Buffer
-	if json.Unmarshal(value, &s) == nil || json.Compact(&compact, value) != nil {
-		return s
-	}
-	return compact.String()
 }

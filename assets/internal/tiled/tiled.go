@@ -32,6 +32,12 @@ type Map struct {
 	Tilesets    []Tileset `json:"tilesets" xml:"tileset"`
 	Layers      []Layer   `json:"layers" xml:",any"`
 
+	Class           string       `json:"class" xml:"class,attr"`
+	BackgroundColor string       `json:"backgroundcolor" xml:"backgroundcolor,attr"`
+	ParallaxOriginX float64      `json:"parallaxoriginx" xml:"parallaxoriginx,attr"`
+	ParallaxOriginY float64      `json:"parallaxoriginy" xml:"parallaxoriginy,attr"`
+	Properties      PropertyList `json:"properties" xml:"properties"`
+
 	// These tell an old JSON file, which states no type, from a map.
 
 	Image  Flag `json:"image" xml:"-"`
@@ -49,13 +55,21 @@ const (
 
 // Layer is a layer of any kind.
 type Layer struct {
-	Kind       string     `json:"type" xml:"-"`
-	XMLName    xml.Name   `json:"-"`
-	Name       string     `json:"name" xml:"name,attr"`
-	Visible    *bool      `json:"visible" xml:"visible,attr"`
-	OffsetX    float64    `json:"offsetx" xml:"offsetx,attr"`
-	OffsetY    float64    `json:"offsety" xml:"offsety,attr"`
-	Properties Properties `json:"properties" xml:"properties"`
+	Kind       string       `json:"type" xml:"-"`
+	XMLName    xml.Name     `json:"-"`
+	Name       string       `json:"name" xml:"name,attr"`
+	Visible    *bool        `json:"visible" xml:"visible,attr"`
+	OffsetX    float64      `json:"offsetx" xml:"offsetx,attr"`
+	OffsetY    float64      `json:"offsety" xml:"offsety,attr"`
+	Properties PropertyList `json:"properties" xml:"properties"`
+
+	Class     string   `json:"class" xml:"class,attr"`
+	Opacity   *float64 `json:"opacity" xml:"opacity,attr"`
+	TintColor string   `json:"tintcolor" xml:"tintcolor,attr"`
+	ParallaxX *float64 `json:"parallaxx" xml:"parallaxx,attr"`
+	ParallaxY *float64 `json:"parallaxy" xml:"parallaxy,attr"`
+	Mode      string   `json:"mode" xml:"mode,attr"` // of blending
+	DrawOrder string   `json:"draworder" xml:"draworder,attr"`
 
 	Width       int     `json:"width" xml:"width,attr"`
 	Height      int     `json:"height" xml:"height,attr"`
@@ -105,9 +119,6 @@ type Points []Point
 
 // Flag is set by an XML element or a JSON key that is there and not false.
 type Flag bool
-
-// Properties are custom properties as text, by their names in lower case.
-type Properties map[string]string
 
 // Template is an object template file. Its object's GID counts from Tileset.
 type Template struct {
@@ -165,6 +176,13 @@ type Tile struct {
 	Y           int        `json:"y" xml:"y,attr"`
 	Width       int        `json:"width" xml:"width,attr"`
 	Height      int        `json:"height" xml:"height,attr"`
+	Animation   []Frame    `json:"animation" xml:"animation>frame"`
+}
+
+// Frame shows a tile of the same tileset for some milliseconds.
+type Frame struct {
+	TileID   uint32 `json:"tileid" xml:"tileid,attr"`
+	Duration int    `json:"duration" xml:"duration,attr"`
 }
 
 // ParseMap parses a map file.

@@ -3,7 +3,6 @@ package tiled
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -135,54 +134,6 @@ func (p *Points) UnmarshalXML(d *xml.Decoder, start xml.StartElement) error {
 		*p = append(*p, Point{x, y})
 	}
 	return d.Skip()
-}
-
-// xmlProperty is a property, a member of one, or an item of a list.
-type xmlProperty struct {
-	Name    string        `xml:"name,attr"`
-	Type    string        `xml:"type,attr"`
-	Value   *string       `xml:"value,attr"`
-	Lines   string        `xml:",chardata"`
-	Members []xmlProperty `xml:"properties>property"`
-}
-
-// value returns what JSON would hold for p.
-func (p xmlProperty) value() any {
-	s := *cmp.Or(p.Value, &p.Lines)
-	switch p.Type {
-	case "class":
-		members := map[string]any{}
-		for _, member := range p.Members {
-			members[member.Name] = member.value()
-		}
-		return members
-	case "bool", "int", "float", "object":
-		if b, err := strconv.ParseBool(s); err == nil && p.Type == "bool" {
-			return b
-		}
-		if json.Valid([]byte(s)) {
-			return json.RawMessage(s)
-		}
-	}
-	return s
-}
-
-// UnmarshalXML implements xml.Unmarshaler.
-func (p *Properties) UnmarshalXML(d *xml.Decoder, start xml.StartElement) error {
-	var list struct {
-		Properties []xmlProperty `xml:"property"`
-	}
-	if err := d.DecodeElement(&list, &start); err != nil {
-		return err
-	}
-	for _, property := range list.Properties {
-		value, err := json.Marshal(property.value())
-		if err != nil {
-			return err
-		}
-		p.set(property.Name, valueText(value))
-	}
-	return nil
 }
 
 // UnmarshalXML implements xml.Unmarshaler.
