@@ -6,7 +6,7 @@ package packets
 //	[game.gameMapInit,      {map, width, …, segments: [segment…]}]
 //	[game.id,               {tick, removed, segments, entities, events, playerSpecificData}]
 //
-//	segment: {x, y, static: {layers, blocked, decorations}, dynamic: [row…]}
+//	segment: {x, y, static: {layers, blocked, decorations, decorationLayers}, dynamic: [row…]}
 //	row:     [id, mask, value…]
 
 // Handshake is what a client needs to know of a game before its first map.

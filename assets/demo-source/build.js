@@ -22,5 +22,5 @@ for (const tileset of tilesets) {
   write(`tilesets/${tileset.name}.png`, tileset.image().png());
 }
 for (const [name, picture] of Object.entries({ heroes, monsters, icons, favicon })) write(`public/art/${name}.png`, picture.png());
-// The server tells clients how to draw a tile, but not how to animate it.
-write("public/art/animations.json", json(Object.fromEntries(tilesets.map(({ name, animations }) => [name, animations]))));
+// The server keeps the properties of tiles to itself.
+write("public/art/lights.json", json(Object.fromEntries(tilesets.map(({ name, lights }) => [name, lights]))));

@@ -7,8 +7,10 @@ const FRAMES = [0, 1, 2, 3];
 /** Pictures of one size, which become a Tiled tileset. */
 export class Tileset {
   /** @type {Picture[]} */ #pictures = [];
-  /** @type {Record<number, { duration: number, light?: string }>} by the id of the first frame within the tileset */
-  animations = {};
+  /** @type {Record<number, number>} of each animation's frames, by the id of the first within the tileset */
+  #durations = {};
+  /** @type {Record<number, string | undefined>} by the same ids */
+  lights = {};
 
   /** @param {string} name @param {number} firstgid @param {number} columns */
   constructor(name, firstgid, columns) {
@@ -24,7 +26,8 @@ export class Tileset {
 
   /** Adds one tile of four frames. @param {(frame: number) => Picture} draw @param {number} duration of a frame @param {string} [light] the colour that the page makes it glow in */
   animate(draw, duration, light) {
-    this.animations[this.#pictures.length] = { duration, light };
+    this.#durations[this.#pictures.length] = duration;
+    this.lights[this.#pictures.length] = light;
     return this.add(...FRAMES.map(draw));
   }
 
@@ -36,7 +39,7 @@ export class Tileset {
     const { name, columns } = this;
     const [{ width, height }] = this.#pictures;
     const rows = Math.ceil(this.#pictures.length / columns);
-    const tiles = Object.entries(this.animations).map(([id, { duration }]) => ({ id: +id, animation: FRAMES.map((i) => ({ tileid: +id + i, duration })) }));
+    const tiles = Object.entries(this.#durations).map(([id, duration]) => ({ id: +id, animation: FRAMES.map((i) => ({ tileid: +id + i, duration })) }));
     return {
       type: "tileset", version: "1.10", name, columns, tilecount: rows * columns, tilewidth: width, tileheight: height, margin: 0, spacing: 0,
       image: `${name}.png`, imagewidth: columns * width, imageheight: rows * height, tiles,

@@ -3,15 +3,14 @@
 export const TILE = 16;
 export const ICONS = { sword: 0, potion: 1, bag: 13, quests: 14, people: 15, mail: 16, leaders: 17, gold: 18 };
 
-const FRAMES = 4;
 const HERO_LOOKS = 8;
 const FLIP_BITS = 0xf0000000;
 
 /** @type {Map<string, HTMLImageElement>} */
 const images = new Map();
 
-/** @type {Record<string, Record<number, { duration: number, light?: string }>>} by tileset and first frame */
-const animations = await (await fetch("art/animations.json")).json();
+/** @type {Record<string, Record<number, string>>} the colours that tiles glow in, by tileset and id */
+const lights = await (await fetch("art/lights.json")).json();
 
 /** @param {string} url */
 function image(url) {
@@ -29,7 +28,7 @@ const load = (url) => new Promise((resolve, reject) => {
 
 await Promise.all(["art/heroes.png", "art/monsters.png", "art/icons.png"].map(load));
 
-/** The tiles of one map. The demo's maps flip none, so neither does this. */
+/** The tiles of one map. The demo's maps flip none, and show an animation's frames equally long, so this needs no more. */
 export class Tiles {
   #tilesets;
 
@@ -44,14 +43,14 @@ export class Tiles {
     const gid = tile & ~FLIP_BITS;
     const tileset = this.#tilesets.findLast(({ firstgid }) => firstgid <= gid) ?? this.#tilesets[0];
     const id = gid - tileset.firstgid;
-    return { tileset, id, animation: animations[tileset.name]?.[id] };
+    return { tileset, id, animation: tileset.animations?.[id], light: lights[tileset.name]?.[id] };
   }
 
   /** Draws a tile by its bottom left corner. @param {CanvasRenderingContext2D} pen @param {number} tile @param {number} x @param {number} y */
   draw(pen, tile, x, y, now = 0) {
     const { tileset, id, animation } = this.describe(tile);
     const { tilewidth: width, tileheight: height, columns } = tileset;
-    const frame = id + (animation ? Math.floor(now / animation.duration) % FRAMES : 0);
+    const frame = animation ? animation[Math.floor(now / animation[0].duration) % animation.length].tileid : id;
     if (tileset.image) pen.drawImage(image(tileset.image), (frame % columns) * width, Math.floor(frame / columns) * height, width, height, x, y - height, width, height);
   }
 }

@@ -111,8 +111,8 @@ export class Scene {
     const gloom = GLOOM.get(map.name);
     if (!gloom) return;
     const fires = patches.flatMap((patch) => [...patch.animated, ...patch.decorations]).flatMap(([tile, x, y]) => {
-      const { tileset, animation } = tiles.describe(tile);
-      return animation?.light ? { x: x + tileset.tilewidth / 2, y: y - 6, radius: 52 + Math.sin(now / 140 + x) * 2, colour: animation.light } : [];
+      const { tileset, light } = tiles.describe(tile);
+      return light ? { x: x + tileset.tilewidth / 2, y: y - 6, radius: 52 + Math.sin(now / 140 + x) * 2, colour: light } : [];
     });
     const players = [...this.#client.entities.values()].filter(({ type }) => type === "player");
     const lanterns = players.map((player) => ({ ...this.#feetOf(player, now), radius: 84, colour: "#a89870" }));
