@@ -11,7 +11,10 @@ var source embed.FS
 
 // modules are in an order in which each follows those that it imports. Their
 // top-level names must differ, as they share the script's one scope.
-var modules = []string{"emitter", "backoff", "websocket", "versions", "credentials", "dialer", "link", "packed", "playout", "motion", "map", "mirror", "holdings", "inputs", "client"}
+var modules = []string{
+	"emitter", "backoff", "websocket", "versions", "credentials", "dialer", "link", "packed", "playout", "motion", "map", "mirror",
+	"ground", "walker", "easing", "prediction", "steering", "holdings", "inputs", "client",
+}
 
 var moduleSyntax = regexp.MustCompile(`(?m)^import .*\n|^export \{.*\n|^export `)
 

@@ -59,6 +59,8 @@ export interface Options {
   storage?: { getItem(key: string): string | null | undefined; setItem(key: string, value: string): void };
   /** The token's key in `storage`: `tilewire.token` by default. */
   storageKey?: string;
+  /** Moves one's own player at once, in `position` and `pose`, and corrects that where the server disagrees. `self` stays the server's word. */
+  predict?: boolean;
 }
 
 /** What the client needs of a socket.io-client socket. */
@@ -117,6 +119,8 @@ export interface Client<Game extends GameTypes = {}> extends RpgMethods {
   pose(entity: Entity, now?: number): Pose;
 
   moveTo(x: number, y: number): number;
+  /** Walks in a direction (0 up, 1 right, 2 down, 3 left) until it is called with `null`. A call that changes nothing sends nothing, and returns 0. */
+  steer(direction: number | null): number;
   stop(): number;
   use(entity: number): number;
   attack(entity: number): number;
@@ -140,6 +144,7 @@ type ValueArgument<Value> = undefined extends Value ? [value?: Value] : [value: 
 /** The values of the inputs that every game has. */
 export interface Inputs {
   moveTo: readonly [x: number, y: number];
+  steer: number | null;
   stop: void;
   use: number;
   attack: number;
@@ -215,6 +220,8 @@ export interface Entity extends Point {
   readonly resource: number;
   /** Item ids, slot 1 first. */
   readonly equipment: readonly number[];
+  /** The tiles that a usable blocks now, from its own, as a shut door does. */
+  readonly solidSize?: readonly [width: number, height: number] | 0;
   /** A game's own exported fields, and `count`, `character`, `class`, `itemData` and `effects` if it exports them. Each is 0 until the server gives it a value. */
   readonly [field: string]: unknown;
 }

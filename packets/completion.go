@@ -29,6 +29,11 @@ var (
 	}
 )
 
+// These are newer than some games, so they come after a game's own inputs and exports, which keep their numbers and places.
+var lateInputs = []string{"input.steer", "input.atTile"}
+
+const lateExport = "solidSize"
+
 // completion fills in and checks doc, a game's file.
 type completion struct {
 	doc, base document
@@ -146,13 +151,25 @@ func (c *completion) checkEncoding(place, text string) {
 
 // complete chooses the missing values.
 func (c *completion) complete() {
+	var early, late []string
+	for _, path := range slices.Sorted(maps.Keys(c.defaults)) {
+		if slices.Contains(lateInputs, path) && c.defaults[path].text != "" {
+			late = append(late, path)
+		} else {
+			early = append(early, path)
+		}
+	}
+	c.choose(early)
+	c.choose(late)
+}
+
+func (c *completion) choose(paths []string) {
 	offer := func(path string, v value) {
 		if _, given := c.values[path]; !given && v.text != "" && c.rival(path, v) == "" {
 			c.set(path, v)
 			c.hold(path, v)
 		}
 	}
-	paths := slices.Sorted(maps.Keys(c.defaults))
 	// Defaults go first, so that an entry pushed off its own does not take another's.
 	for _, path := range paths {
 		offer(path, c.defaults[path])
@@ -192,6 +209,11 @@ func (c *completion) exports(own []string) (names []string) {
 	for _, name := range own {
 		if !given && !slices.Contains(names, name) {
 			names = append(names, name)
+		}
+	}
+	if i := slices.Index(names, lateExport); !given && i >= 0 {
+		if names = slices.Delete(names, i, i+1); len(names) < MaxFields {
+			names = append(names, lateExport)
 		}
 	}
 	if len(names) > MaxFields {

@@ -65,7 +65,7 @@ func ParseDictionary(defaults, file []byte, own Additions) (*Dictionary, error) 
 	}
 	for group, names := range map[string][]string{"input": own.Inputs, "eventKind": own.EventKinds} {
 		for _, name := range names {
-			if _, known := c.defaults[group+"."+name]; !known {
+			if _, known := c.defaults[group+"."+name]; !known || slices.Contains(lateInputs, group+"."+name) {
 				c.defaults[group+"."+name] = value{}
 			}
 		}

@@ -40,6 +40,7 @@ func (w *World) Hurt(victim, attacker *Entity, damage int, critical bool) {
 	if killed {
 		hooks = w.config.Rules.onDeath
 		victim.body.Walk.halt()
+		victim.body.Key = heldKey{}
 		w.Announce(Event{Kind: "death", Tile: event.Tile, Source: event.Source, Target: event.Target})
 	}
 	for hook := range hooks.all {

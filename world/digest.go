@@ -15,6 +15,7 @@ const (
 	bodyPart
 	motionPart
 	belongingsPart
+	guidancePart
 )
 
 // worldsOwn stands for an entity's id in the parts that belong to none.
@@ -38,7 +39,7 @@ func (w *World) digest() uint64 {
 	return sum
 }
 
-// digestRestless covers what changes without notice: the core, and the walks and effects that every step goes through.
+// digestRestless covers what changes without notice: the core, and the walks, keys and effects that every step goes through.
 func (w *World) digestRestless() uint64 {
 	c := &w.core
 	sum := part(corePart, worldsOwn).Int(c.TickCount).Int64(int64(c.Time)).Int(c.LastID).Uint(c.Chance).
@@ -47,6 +48,9 @@ func (w *World) digestRestless() uint64 {
 		for e := range w.Entities(walkers) {
 			if b := &e.body; !b.Walk.IsZero() || len(b.Traits.Effects) > 0 {
 				sum += part(motionPart, b.ID).Uint(b.Walk.digest()).Uint(digestEffects(b.Traits.Effects)).Sum()
+			}
+			if b := &e.body; b.Key != (heldKey{}) || len(b.Waiting) > 0 {
+				sum += part(guidancePart, b.ID).Uint(b.Key.digest()).Uint(digestWaiting(b.Waiting)).Sum()
 			}
 		}
 	}
@@ -65,6 +69,18 @@ func (s *wish) digest() uint64 {
 	return digest.Fields{}.Int64(int64(s.Made)).Uint(digestTile(s.Goal)).Int(s.Sequence).Bool(s.Long).Sum()
 }
 
+func (k *heldKey) digest() uint64 {
+	return digest.Fields{}.Bool(k.Held).Bool(k.Fresh).Int(int(k.Direction)).Int(k.Steps).Int(k.Sequence).Sum()
+}
+
+func digestWaiting(inputs []anchored) uint64 {
+	list := digest.Fields{}.Int(len(inputs))
+	for _, in := range inputs {
+		list = list.Uint(digest.Fields{}.Uint(digestTile(in.Tile)).Int(in.Sequence).Text(in.Action).Bytes(in.Value).Sum())
+	}
+	return list.Sum()
+}
+
 func digestEffects(effects []ActiveEffect) uint64 {
 	list := digest.Fields{}.Int(len(effects))
 	for _, a := range effects {
@@ -73,7 +89,7 @@ func digestEffects(effects []ActiveEffect) uint64 {
 	return list.Sum()
 }
 
-// digest leaves out the walk, the effects and the Vars, which are in other parts.
+// digest leaves out the walk, the inputs, the effects and the Vars, which are in other parts.
 // It is read again only when the entity is noted, so a field that changes without that belongs in digestRestless.
 func (b *body) digest() uint64 {
 	t := &b.Traits

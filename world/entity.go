@@ -42,6 +42,8 @@ type body struct {
 	Tile      image.Point `json:"tile"`
 	Direction int         `json:"direction,omitempty"`
 	Walk      walk        `json:"walk,omitzero"`
+	Key       heldKey     `json:"key,omitzero"`
+	Waiting   []anchored  `json:"waiting,omitempty"`
 	Resource  int         `json:"resource,omitempty"`
 	Solid     bool        `json:"solid,omitempty"`
 	Origin    Origin      `json:"origin,omitzero"`
@@ -143,9 +145,12 @@ func (e *Entity) SetSolid(solid bool) {
 		e.vacate()
 		e.body.Solid = solid
 		e.occupy()
-		e.world.tracker.changed(e, staleBody)
+		e.note()
 	}
 }
+
+// Solid reports whether a usable blocks its object's area.
+func (e *Entity) Solid() bool { return e.body.Solid }
 
 // Distance counts the steps from a tile to the entity, as if there were no walls.
 // For a usable, that is to the nearest tile of its object.

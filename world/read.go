@@ -75,7 +75,7 @@ func (b body) check() error {
 		return errors.New("its id is out of range")
 	case b.Type >= typeCount:
 		return fmt.Errorf("there is no type %d", b.Type)
-	case b.Direction&3 != b.Direction || slices.ContainsFunc(b.Walk.Path, func(d byte) bool { return d > 3 }):
+	case b.Direction&3 != b.Direction || b.Key.Direction > 3 || slices.ContainsFunc(b.Walk.Path, func(d byte) bool { return d > 3 }):
 		return errors.New("a direction is not from 0 to 3")
 	case b.Type == TypeUsable && b.Origin == (Origin{}):
 		return errors.New("it is a usable with no origin")
@@ -83,6 +83,8 @@ func (b body) check() error {
 		return errors.New("it is solid, and no usable")
 	case b.Type != TypePlayer && b.Character != 0:
 		return errors.New("it has a character, and is no player")
+	case b.Type != TypePlayer && (b.Key.Held || len(b.Waiting) > 0):
+		return errors.New("it has inputs, and is no player")
 	case b.Type == TypeItem && (b.Resource < 1 || b.Lying.Count < 1):
 		return fmt.Errorf("item %d and count %d must both be at least 1", b.Resource, b.Lying.Count)
 	case b.Traits.Speed < 0 || b.Traits.Speed > fastest:

@@ -6,6 +6,7 @@ package world
 // A game is handed the built-in rules, and may add to the maps, or replace or wrap what is in them.
 type Rules struct {
 	// Inputs handle what players ask for, by the name in the dictionary's input group.
+	// The world itself handles "steer" and "atTile", by way of these, unless they have those names too.
 	Inputs map[string]func(w *World, player *Entity, value Value) Refusal
 	// Usables are doors, chests and the like, by class. Every map object of such a class gets an entity.
 	Usables map[string]Usable

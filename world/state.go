@@ -46,6 +46,10 @@ func (b body) shifted(by image.Point) body {
 	if b.Walk.Wish.Made != 0 {
 		b.Walk.Wish.Goal = b.Walk.Wish.Goal.Add(by)
 	}
+	b.Waiting = slices.Clone(b.Waiting)
+	for i := range b.Waiting {
+		b.Waiting[i].Tile = b.Waiting[i].Tile.Add(by)
+	}
 	return b
 }
 

@@ -58,12 +58,13 @@ func (e *Entity) NextTile() image.Point {
 
 // WalkTo sends a player or a monster along a shortest path, once the step under
 // way has ended. The search runs later in the tick or, if it is long, in a
-// later one; should it fail, a player is refused then.
+// later one; should it fail, a player is refused then. It ends steering.
 func (e *Entity) WalkTo(goal image.Point) Refusal {
 	w, k := e.world, &e.body.Walk
 	if reason := e.canReach(goal); reason != OK {
 		return reason
 	}
+	e.body.Key = heldKey{}
 	sequence := 0
 	if w.input != nil && w.input.Character == e.Character() {
 		sequence = w.input.Sequence
@@ -90,9 +91,10 @@ func (e *Entity) Approach(goal image.Point) Refusal {
 	return reason
 }
 
-// Stop ends a walk once the step under way has ended.
+// Stop ends steering, and a walk once the step under way has ended.
 func (e *Entity) Stop() {
 	k := &e.body.Walk
+	e.body.Key = heldKey{}
 	if k.Wish = (wish{}); k.Going {
 		k.Path, k.Destination = k.Path[:0], e.NextTile()
 		e.note()
@@ -100,9 +102,11 @@ func (e *Entity) Stop() {
 }
 
 // Teleport puts a player or a monster on a tile, or the nearest that is no wall, and ends its walk.
+// A player who steers goes on from there.
 func (e *Entity) Teleport(tile image.Point) {
 	if e.walks() {
 		e.body.Walk.halt()
+		e.body.Key.Fresh, e.body.Key.Steps = false, 0
 		e.setTile(e.world.config.Map.nearestOpen(tile))
 	}
 }
@@ -144,6 +148,7 @@ func (e *Entity) findPath(to wish, limit int) (visited int, reason Refusal) {
 	k := &e.body.Walk
 	if k.Path, visited, reason = e.world.paths.search(k.Path, e.NextTile(), to.Goal, limit); reason == OK {
 		k.Going, k.Destination, k.Sequence, k.Wish = true, to.Goal, to.Sequence, wish{}
+		e.body.Key = heldKey{}
 		e.note()
 	}
 	return visited, reason
@@ -151,22 +156,11 @@ func (e *Entity) findPath(to wish, limit int) (visited int, reason Refusal) {
 
 // route finds paths for the wishes, within the limits.
 func (w *World) route() {
-	settle := func(e *Entity, reason Refusal) {
-		w.refuse(e, e.body.Walk.Wish.Sequence, reason)
-		e.body.Walk.Wish = wish{}
-	}
 	var queue []*Entity
 	for _, walkers := range [...]Type{TypePlayer, TypeMonster} {
 		for e := range w.Entities(walkers) {
-			k := &e.body.Walk
-			if k.Wish.Made != 0 && !k.Wish.Long {
-				if visited, reason := e.findPath(k.Wish, shortSearch); visited > 0 && reason == OutOfRange {
-					k.Wish.Long = true
-				} else {
-					settle(e, reason)
-				}
-			}
-			if k.Wish.Long && w.core.Time >= k.RestUntil {
+			e.routeNearby()
+			if k := &e.body.Walk; k.Wish.Long && w.core.Time >= k.RestUntil {
 				queue = append(queue, e)
 			}
 		}
@@ -179,18 +173,33 @@ func (w *World) route() {
 		visited, reason := e.findPath(e.body.Walk.Wish, longSearch)
 		spent += visited
 		e.body.Walk.RestUntil = w.core.Time.add(time.Duration(visited) * waitPerTile)
-		settle(e, reason)
+		e.settleWish(reason)
 	}
+}
+
+// routeNearby gives a new wish its short search.
+func (e *Entity) routeNearby() {
+	k := &e.body.Walk
+	if k.Wish.Made == 0 || k.Wish.Long {
+		return
+	}
+	if visited, reason := e.findPath(k.Wish, shortSearch); visited > 0 && reason == OutOfRange {
+		k.Wish.Long = true
+	} else {
+		e.settleWish(reason)
+	}
+}
+
+func (e *Entity) settleWish(reason Refusal) {
+	e.world.refuse(e, e.body.Walk.Wish.Sequence, reason)
+	e.body.Walk.Wish = wish{}
 }
 
 // advance ends the step under way if it is due, and begins the next.
 func (e *Entity) advance(previousTick moment) {
 	w, k := e.world, &e.body.Walk
-	if !k.Going || k.Arrives > w.core.Time {
-		return
-	}
 	began := w.core.Time
-	if k.Arrives != 0 {
+	if k.Going && k.Arrives != 0 && k.Arrives <= w.core.Time {
 		// The next step began when this one ended, so speed is exact between ticks. Lost time is not made up.
 		if k.Arrives > previousTick && w.core.Time-k.Arrives < e.stepTime() {
 			began = k.Arrives
@@ -204,11 +213,20 @@ func (e *Entity) advance(previousTick moment) {
 			}
 		}
 	}
+	if e.guided() {
+		e.guide()
+	}
+	if !k.Going || k.Arrives != 0 {
+		return
+	}
 	e.note()
 	if len(k.Path) > 0 && e.Pace() > 0 {
 		direction := k.Path[len(k.Path)-1]
 		if w.Open(e.Tile().Add(steps[direction])) {
 			e.body.Direction, k.Path, k.Arrives = int(direction), k.Path[:len(k.Path)-1], began+e.stepTime()
+			if e.body.Key.Held {
+				e.body.Key.Steps++
+			}
 			return
 		}
 		if k.Wish.Made == 0 { // a door has shut: look for another way

@@ -218,15 +218,30 @@ func (w *World) handle(in *Input) {
 	if player == nil {
 		return
 	}
-	reason := Invalid
-	if w.tally.byInputsOf[in.Character] >= maxSentEach {
-		reason = TooFast
-	} else if rule := w.config.Rules.Inputs[in.Action]; rule != nil {
-		w.input, reason = in, Unavailable // the reason if the rule panics
-		w.guard(func() { reason = rule(w, player, Value(in.Value)) })
-		w.input = nil
+	for len(player.body.Waiting) > 0 && changesWalk(in.Action) { // they came first, and this one would leave them stranded
+		player.performNext()
 	}
-	w.refuse(player, in.Sequence, reason)
+	w.refuse(player, in.Sequence, player.perform(in))
+}
+
+func (e *Entity) perform(in *Input) (reason Refusal) {
+	w := e.world
+	switch rule := w.config.Rules.Inputs[in.Action]; {
+	case e.gone:
+		return Unavailable
+	case w.tally.byInputsOf[in.Character] >= maxSentEach:
+		return TooFast
+	case rule != nil:
+		w.input, reason = in, Unavailable // the reason if the rule panics
+		w.guard(func() { reason = rule(w, e, Value(in.Value)) })
+		w.input = nil
+		return reason
+	case in.Action == actionSteer:
+		return e.steer(in)
+	case in.Action == actionAtTile:
+		return e.anchor(in)
+	}
+	return Invalid
 }
 
 func (w *World) refuse(e *Entity, sequence int, reason Refusal) {

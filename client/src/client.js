@@ -5,6 +5,8 @@ import { Inputs } from "./inputs.js";
 import { Link } from "./link.js";
 import { Mirror } from "./mirror.js";
 import { Unpacker } from "./packed.js";
+import { Prediction } from "./prediction.js";
+import { Steering } from "./steering.js";
 import { MinimalSocket } from "./websocket.js";
 
 export { unpack } from "./packed.js";
@@ -46,6 +48,10 @@ class GameClient extends Inputs {
   #holdings = new Holdings();
   /** @type {Mirror | undefined} */
   #mirror;
+  #predicts;
+  /** @type {Prediction | undefined} */
+  #prediction;
+  #steering = new Steering(this, () => "steer" in this.#link.dictionary.input);
   #sequence = 0;
   /** @type {Map<number, string>} */
   #actions = new Map();
@@ -54,6 +60,7 @@ class GameClient extends Inputs {
   constructor(options) {
     super();
     this.#credentials = new Credentials(options);
+    this.#predicts = Boolean(options.predict);
     /** @type {Promise<void>} */
     this.ready = new Promise((resolve, reject) => {
       this.on("map", () => resolve());
@@ -108,12 +115,20 @@ class GameClient extends Inputs {
 
   /** @param {Entity} entity */
   position(entity, now = performance.now()) {
+    const predicted = this.#predicted(entity, now);
+    if (predicted) return { x: predicted.x, y: predicted.y };
     return this.#mirror?.position(entity, now) ?? { x: entity.x, y: entity.y };
   }
 
   /** @param {Entity} entity */
   pose(entity, now = performance.now()) {
-    return this.#mirror?.pose(entity, now) ?? { x: entity.x, y: entity.y, direction: entity.direction, isWalking: false };
+    const pose = this.#predicted(entity, now) ?? this.#mirror?.pose(entity, now);
+    return pose ?? { x: entity.x, y: entity.y, direction: entity.direction, isWalking: false };
+  }
+
+  /** @param {number | null} direction */
+  steer(direction) {
+    return this.#steering.hold(direction ?? null);
   }
 
   /** @param {string} action @param {unknown} value */
@@ -124,7 +139,10 @@ class GameClient extends Inputs {
     const sequence = ++this.#sequence;
     this.#actions.set(sequence, action);
     this.#actions.delete(sequence - REMEMBERED_INPUTS);
-    this.#link.send({ [keys.sequence]: sequence, [keys[action]]: value });
+    if (action === "moveTo" || action === "stop") this.#steering.yieldToWalk();
+    const tile = this.#prediction?.send(sequence, action, value, performance.now());
+    const input = tile ? { [keys.atTile]: [tile.x, tile.y, action, value] } : { [keys[action]]: value };
+    this.#link.send({ [keys.sequence]: sequence, ...input });
     return sequence;
   }
 
@@ -132,9 +150,15 @@ class GameClient extends Inputs {
     this.#link.close("left");
   }
 
+  /** @param {Entity} entity @param {number} time */
+  #predicted(entity, time) {
+    return entity === this.self ? this.#prediction?.pose(time, performance.now()) : undefined;
+  }
+
   /** @param {Status} status */
   #become(status) {
     if (status === this.status) return;
+    if (status !== "playing") this.#prediction?.halt(performance.now());
     this.status = status;
     this.#events.notify("status", status);
   }
@@ -159,7 +183,11 @@ class GameClient extends Inputs {
     const forgotten = [...this.vars.keys()];
     this.#mirror = new Mirror(this.#link.dictionary, packet, performance.now(), this.tickRate, this.#mirror);
     this.#holdings = new Holdings();
+    const { map, entities, self, tickRate } = this;
+    const predicts = this.#predicts && map && self && Prediction.isPossible(this.#link.dictionary);
+    this.#prediction = predicts ? new Prediction(map, entities.values(), self, tickRate, performance.now(), this.#prediction) : undefined;
     this.#become("playing");
+    this.#steering.renew();
     this.#events.notify("map", this.#mirror.map);
     this.#events.notify("belongings");
     if (forgotten.length > 0) this.#events.notify("vars", forgotten);
@@ -171,6 +199,10 @@ class GameClient extends Inputs {
     const own = packet[game.playerSpecificData] ?? {};
     const changes = this.#mirror?.apply(packet, performance.now());
     if (own[player.token]) this.#link.resumeWith(own[player.token]);
+    if (this.#prediction && this.self) {
+      const refused = (own[player.refused] ?? []).map((/** @type {[number, string]} */ [sequence]) => sequence);
+      this.#prediction.receive(this.entities.values(), this.self, own[player.sequence], refused, performance.now());
+    }
     if (changes) {
       const { belongings, vars } = this.#holdings.apply(own, player);
       for (const entity of changes.removed) this.#events.notify("remove", entity);

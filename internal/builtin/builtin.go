@@ -27,7 +27,8 @@ type input = func(*world.World, *world.Entity, world.Value) world.Refusal
 // A recording stores it, so that it replays by the rules that it was made with.
 //
 //	2: chat is cleaned, and the lasting drops of each player and room are limited
-const Edition = 2
+//	3: the world handles the inputs steer and atTile
+const Edition = 3
 
 // game is what the rules know of one. Rooms share it, so nothing changes it once they run.
 type game struct {
@@ -72,6 +73,10 @@ func Rules(resources *world.Resources, edition int) *world.Rules {
 		"equip":   alive(saved(withSlot((*world.Entity).Equip))),
 		"unequip": alive(saved(withSlot((*world.Entity).Unequip))),
 		"useItem": alive(saved(useItem)),
+	}
+	if edition < 3 {
+		unknown := func(*world.World, *world.Entity, world.Value) world.Refusal { return world.Invalid }
+		r.Inputs["steer"], r.Inputs["atTile"] = unknown, unknown
 	}
 	r.Named("welcome", func() { r.OnJoin(welcome) })
 	r.Named("portal", func() { r.OnArrive(g.enterPortal) })

@@ -91,6 +91,13 @@ var builtinFields = map[string]packets.Field[*replica]{
 		}
 		return append(dst, '0')
 	},
+	"solidSize": func(dst []byte, r *replica) []byte {
+		if !r.entity.Solid() {
+			return dst
+		}
+		size := r.entity.Object().Area.Size()
+		return append(dst, packets.List(dst[len(dst):]).Tuple(size.X, size.Y)...)
+	},
 	"equipment": func(dst []byte, r *replica) []byte {
 		dst = append(dst, '[')
 		items := packets.List(dst[len(dst):])

@@ -41,6 +41,8 @@ type player struct {
 	nextInit  time.Time       // a resync waits until then
 	sequence  int             // of the last input that was handled
 	private   packets.Private // what only this client is told in this tick
+
+	mayHoldKey bool // it has steered since its key was last released for it
 }
 
 // privateVar is one of Rules.Private.

@@ -15,6 +15,9 @@ import (
 // actionResync is the input by which a client asks for a new map init.
 const actionResync = "resync"
 
+// The inputs by which a client may come to hold a key.
+const actionSteer, actionAtTile = "steer", "atTile"
+
 // Recorder keeps what is needed to replay a world's steps. Only its room calls it.
 type Recorder interface {
 	// Stepped is called after each step, and may not keep turn.
@@ -57,7 +60,10 @@ func (r *room) open(characters []world.Character) {
 	}
 	for _, c := range characters {
 		r.addPlayer(c)
-		r.byCharacter[c.ID].played = true // its inputs may have been lost with the last opening
+		p, e := r.byCharacter[c.ID], r.world.Player(c.ID)
+		p.played = true // its inputs may have been lost with the last opening
+		p.mayHoldKey = e != nil && e.Steered()
+		r.releaseKey(p)
 	}
 }
 
@@ -102,6 +108,7 @@ func (r *room) takeTurn(turn *runner.Turn) {
 	for _, c := range turn.Connects {
 		if p := r.byCharacter[c.Character]; p != nil {
 			p.connect(c)
+			r.releaseKey(p)
 		}
 	}
 	for i := range turn.Inputs {
@@ -112,8 +119,17 @@ func (r *room) takeTurn(turn *runner.Turn) {
 	for _, character := range turn.Drops {
 		if p := r.byCharacter[character]; p != nil {
 			p.connected = false
+			r.releaseKey(p)
 		}
 	}
+}
+
+// releaseKey ends a player's steering, whose own release may be lost with its link. It goes through the turn, so that it is recorded.
+func (r *room) releaseKey(p *player) {
+	if p.mayHoldKey && r.game.config.Rules.Inputs[actionSteer] == nil {
+		r.turn.Inputs = append(r.turn.Inputs, world.Input{Character: p.character, Action: actionSteer, Value: []byte("null")})
+	}
+	p.mayHoldKey = false
 }
 
 // addPlayer has a character join in the next step, unless the checkpoint has put it in the world.
@@ -138,6 +154,7 @@ func (r *room) takeInput(p *player, in *runner.Input) {
 	case in.Action == actionResync:
 		p.wantsInit = true
 	default:
+		p.mayHoldKey = p.mayHoldKey || in.Action == actionSteer || in.Action == actionAtTile
 		r.turn.Inputs = append(r.turn.Inputs, world.Input{Character: p.character, Sequence: in.Sequence, Action: in.Action, Value: in.Value})
 	}
 }
