@@ -29,10 +29,8 @@ var (
 	}
 )
 
-// These are newer than some games, so they come after a game's own inputs and exports, which keep their numbers and places.
+// These are newer than some games, so they come after a game's own inputs, which keep their numbers.
 var lateInputs = []string{"input.steer", "input.atTile"}
-
-const lateExport = "solidSize"
 
 // completion fills in and checks doc, a game's file.
 type completion struct {
@@ -209,11 +207,6 @@ func (c *completion) exports(own []string) (names []string) {
 	for _, name := range own {
 		if !given && !slices.Contains(names, name) {
 			names = append(names, name)
-		}
-	}
-	if i := slices.Index(names, lateExport); !given && i >= 0 {
-		if names = slices.Delete(names, i, i+1); len(names) < MaxFields {
-			names = append(names, lateExport)
 		}
 	}
 	if len(names) > MaxFields {

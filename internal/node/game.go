@@ -139,7 +139,22 @@ func (g *Game) loadDictionary(defaults []byte, folder settings.Folder) (err erro
 	var warnings []error
 	g.Dictionary, warnings, err = ParseDictionary(dictionaryPath(folder), defaults, file, g.Rules)
 	g.Warnings = append(g.Warnings, warnings...)
+	if err == nil && g.hasUsables() && len(g.Dictionary.Exports()) < packets.MaxFields {
+		// A client that predicts must know what they block. The field comes last, so that a game's own keep their places.
+		rules := *g.Rules
+		rules.Exports = append(slices.Clip(rules.Exports), "solidSize")
+		g.Dictionary, _, err = ParseDictionary(dictionaryPath(folder), defaults, file, &rules)
+	}
 	return err
+}
+
+func (g *Game) hasUsables() bool {
+	for _, m := range g.Maps {
+		if m != nil && slices.ContainsFunc(m.Objects, func(o world.Object) bool { return g.Rules.Usables[o.Class] != nil }) {
+			return true
+		}
+	}
+	return false
 }
 
 const dictionaryFile = "network.json"
@@ -149,7 +164,7 @@ func dictionaryPath(folder settings.Folder) string {
 }
 
 // unlistedFields are built in, but not in the default entity.exports.
-var unlistedFields = []string{"count", "character", "class", "itemData", "effects"}
+var unlistedFields = []string{"count", "character", "class", "itemData", "effects", "solidSize"}
 
 // ParseDictionary completes a dictionary for some rules, and puts the file's name before each message.
 func ParseDictionary(name string, defaults, file []byte, rules *world.Rules) (d *packets.Dictionary, warnings []error, err error) {

@@ -28,6 +28,7 @@ export function heightOf(client, entity) {
 /** @param {CanvasRenderingContext2D} pen @param {tilewire.Client} client @param {tilewire.Entity} entity @param {Pose} pose */
 export function drawFigure(pen, client, entity, pose) {
   const { monsters, items } = client.resources;
+  const gait = client.pose(entity, pose.now);
   const beat = pose.now / 1000 + entity.id * 0.37;
   pen.fillStyle = "#1c2a3c48";
   pen.fillRect(-5, -3, 10, 4);
@@ -40,25 +41,25 @@ export function drawFigure(pen, client, entity, pose) {
   if (entity.type === "item") {
     drawIcon(pen, items[entity.resource]?.icon ?? 0, 0, Math.round(Math.sin(beat * 3)) - 8);
   } else if (entity.type === "monster") {
-    if (entity.direction === LEFT) pen.scale(-1, 1);
+    if (gait.direction === LEFT) pen.scale(-1, 1);
     pen.translate(0, -Math.round(Math.sin(pose.swing * Math.PI) * 4));
-    drawMonster(pen, monsters[entity.resource]?.sprite ?? 0, Math.floor(beat * (entity.destination ? 6 : 3)) % 2);
+    drawMonster(pen, monsters[entity.resource]?.sprite ?? 0, Math.floor(beat * (gait.isWalking ? 6 : 3)) % 2);
   } else {
-    drawPlayer(pen, entity, entity.equipment.map((item) => items[item]?.icon), pose);
+    drawPlayer(pen, entity, entity.equipment.map((item) => items[item]?.icon), pose, gait);
   }
 }
 
-/** Everyone arrives facing up, but a face is a better welcome than a back. @param {tilewire.Entity} player */
-function facing(player) {
-  if (player.destination || player.direction !== UP) stirred.add(player);
-  return stirred.has(player) ? player.direction : DOWN;
+/** Everyone arrives facing up, but a face is a better welcome than a back. @param {tilewire.Entity} player @param {tilewire.Pose} gait */
+function facing(player, { direction, isWalking }) {
+  if (isWalking || direction !== UP) stirred.add(player);
+  return stirred.has(player) ? direction : DOWN;
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {tilewire.Entity} player @param {(number | undefined)[]} worn icons @param {Pose} pose */
-function drawPlayer(pen, player, worn, { now, swing }) {
-  const { name, destination, health } = player;
-  const direction = facing(player);
-  const frame = destination ? [1, 0, 2, 0][Math.floor(now / 100) % 4] : 0;
+/** @param {CanvasRenderingContext2D} pen @param {tilewire.Entity} player @param {(number | undefined)[]} worn icons @param {Pose} pose @param {tilewire.Pose} gait */
+function drawPlayer(pen, player, worn, { now, swing }, gait) {
+  const { name, health } = player;
+  const direction = facing(player, gait);
+  const frame = gait.isWalking ? [1, 0, 2, 0][Math.floor(now / 100) % 4] : 0;
   const side = direction === LEFT ? -1 : 1;
 
   /** @param {number} slot @param {number} x @param {number} y */

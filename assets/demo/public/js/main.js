@@ -20,7 +20,7 @@ import { showTrade } from "./trade.js";
 import { MeteredWebSocket, showTraffic } from "./traffic.js";
 import { showVitals } from "./vitals.js";
 
-const client = tilewire.connect({ ...character(), WebSocket: MeteredWebSocket });
+const client = tilewire.connect({ ...character(), predict: true, WebSocket: MeteredWebSocket });
 const canvas = /** @type {HTMLCanvasElement} */ (byId("view"));
 const camera = new Camera(canvas);
 const pilot = new Pilot(client);

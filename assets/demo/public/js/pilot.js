@@ -1,8 +1,6 @@
 export const STEPS = [{ x: 0, y: -1 }, { x: 1, y: 0 }, { x: 0, y: 1 }, { x: -1, y: 0 }]; // by direction
 
 const SWING_INTERVAL = 560; // a little over the server's cooldown
-const HOLD_TO_RUN = 140; // a shorter press is one step
-const RUN_AHEAD = 6;
 const NOTICE = 7; // how far off a key finds something to act on
 
 /** @param {tilewire.Point} a @param {tilewire.Point} b */
@@ -14,10 +12,10 @@ export class Pilot {
   goal;
   /** @type {tilewire.Entity | undefined} what the mouse is on */
   hovered;
+  /** Whether a key began the present walk, and not a click. */
+  isSteered = false;
 
   #client;
-  /** @type {{ step: tilewire.Point, since: number, running: boolean } | undefined} */
-  #steering;
   /** @type {{ sequence: number, tile: tilewire.Point } | undefined} the last walk asked for */
   #walk;
   /** @type {tilewire.Point[]} the sides of the goal that the server found no way to */
@@ -38,10 +36,6 @@ export class Pilot {
     setInterval(() => this.#act(), 40);
   }
 
-  get isSteered() {
-    return Boolean(this.#steering);
-  }
-
   /** @param {tilewire.Point} tile */
   walkTo(tile) {
     this.#forget();
@@ -57,14 +51,10 @@ export class Pilot {
 
   /** Walks in a direction until it is called with none. @param {number | undefined} direction */
   steer(direction) {
-    if (direction === undefined) {
-      if (this.#steering?.running) this.#client.stop();
-      this.#steering = undefined;
-      return;
-    }
+    this.#client.steer(direction ?? null);
+    if (direction === undefined) return;
     this.#forget();
-    this.#steering = { step: STEPS[direction], since: performance.now(), running: false };
-    this.#stride(STEPS[direction], 1);
+    this.isSteered = true;
   }
 
   /** The goal if it is of one of the types, else the nearest entity that is. @param {string[]} types */
@@ -83,25 +73,23 @@ export class Pilot {
 
   #act() {
     const { self, entities } = this.#client;
-    const [goal, steering] = [this.goal, this.#steering];
+    const { goal } = this;
     if (!self?.health || (goal && !entities.has(goal.id))) {
       this.#forget();
     } else if (goal) {
-      if (distance(self, goal) <= 1) this.#reach(goal, self);
-      else this.#approach(goal, self);
-    } else if (steering && performance.now() - steering.since > HOLD_TO_RUN) {
-      steering.running = true;
-      if (!this.#walk || distance(self, this.#walk.tile) <= 2) this.#stride(steering.step, RUN_AHEAD);
+      const drawn = this.#client.pose(self);
+      if (distance(drawn, goal) <= 1) this.#reach(goal, drawn);
+      else this.#approach(goal, drawn);
     }
   }
 
-  /** @param {tilewire.Entity} goal @param {tilewire.Entity} self */
+  /** @param {tilewire.Entity} goal @param {tilewire.Pose} self */
   #reach(goal, self) {
     this.#walk = undefined;
     if (goal.type === "monster") {
       if (performance.now() - this.#swungAt < SWING_INTERVAL) return;
       this.#swungAt = performance.now();
-      if (self.destination) this.#client.stop();
+      if (self.isWalking) this.#client.stop();
       this.#client.attack(goal.id);
       return;
     }
@@ -110,7 +98,7 @@ export class Pilot {
     this.#forget();
   }
 
-  /** @param {tilewire.Entity} goal @param {tilewire.Entity} self */
+  /** @param {tilewire.Entity} goal @param {tilewire.Point} self */
   #approach(goal, self) {
     if (this.#walk && distance(this.#walk.tile, goal) <= 1) return;
     const [side] = STEPS.map((step) => ({ x: goal.x + step.x, y: goal.y + step.y }))
@@ -120,19 +108,9 @@ export class Pilot {
     else this.#forget();
   }
 
-  /** Heads in a straight line, from where the step that is under way ends. @param {tilewire.Point} step @param {number} length */
-  #stride(step, length) {
-    const { self } = this.#client;
-    if (!self) return;
-    const ahead = self.destination ? STEPS[self.direction] : { x: 0, y: 0 };
-    const along = (/** @type {number} */ n) => ({ x: self.x + ahead.x + step.x * n, y: self.y + ahead.y + step.y * n });
-    let free = 0;
-    while (free < length && this.#isOpen(along(free + 1))) free++;
-    if (free > 0 || self.destination) this.#head(along(free));
-  }
-
   /** @param {tilewire.Point} tile */
   #head(tile) {
+    this.isSteered = false;
     if (!this.#walk || distance(this.#walk.tile, tile) > 0) this.#walk = { sequence: this.#client.moveTo(tile.x, tile.y), tile };
   }
 

@@ -3,12 +3,12 @@
 import { View } from "./view.js";
 
 const ACT_EVERY = 150; // milliseconds
-/** @type {Record<string, [number, number]>} */
-const STEPS = { ArrowUp: [0, -1], ArrowRight: [1, 0], ArrowDown: [0, 1], ArrowLeft: [-1, 0] };
+const KEYS = ["ArrowUp", "ArrowRight", "ArrowDown", "ArrowLeft"]; // by direction, as are the steps
+const STEPS = [[0, -1], [1, 0], [0, 1], [-1, 0]];
 
 // Each tab is a player, and keeps its character over a reload. ?name=Ada and ?map=cave are for a new one.
 const query = new URLSearchParams(location.search);
-export const client = tilewire.connect({ storage: sessionStorage, name: query.get("name") ?? undefined, map: query.get("map") ?? undefined });
+export const client = tilewire.connect({ predict: true, storage: sessionStorage, name: query.get("name") ?? undefined, map: query.get("map") ?? undefined });
 
 const [canvas, status, bag] = /** @type {[HTMLCanvasElement, Element, Element]} */ (["canvas", "#status", "#bag"].map((name) => document.querySelector(name)));
 export const view = new View(canvas, client);
@@ -22,16 +22,27 @@ canvas.addEventListener("click", (click) => {
   if (!target) client.moveTo(x, y);
 });
 
-addEventListener("keydown", ({ key }) => {
-  if (!STEPS[key] || !client.self) return;
-  const [dx, dy] = STEPS[key];
+/** The directions whose keys are down. The latest, which is last, counts. @type {number[]} */
+let held = [];
+
+/** @param {number[]} directions */
+function hold(directions) {
+  if (directions.at(-1) !== held.at(-1)) client.steer(directions.at(-1) ?? null);
+  held = directions;
+}
+
+addEventListener("keydown", ({ key, repeat }) => {
+  if (repeat || !KEYS.includes(key)) return;
   target = undefined;
-  client.moveTo(client.self.x + dx, client.self.y + dy);
+  hold([...held, KEYS.indexOf(key)]);
 });
+addEventListener("keyup", ({ key }) => hold(held.filter((direction) => KEYS[direction] !== key)));
+addEventListener("blur", () => hold([]));
 
 setInterval(() => {
   if (!target || !client.self || client.entities.get(target.id) !== target) return;
-  if (distance(client.self, target) > 1) approach(client.self, target);
+  const drawn = client.position(client.self); // ahead of client.self, which is the server's word
+  if (distance(drawn, target) > 1) approach(drawn, target);
   else act(target);
 }, ACT_EVERY);
 
@@ -42,7 +53,7 @@ function distance(a, b) {
 
 /** Walks to the nearest open tile beside a goal. @param {tilewire.Point} from @param {tilewire.Point} goal */
 function approach(from, goal) {
-  const beside = Object.values(STEPS).map(([dx, dy]) => ({ x: goal.x + dx, y: goal.y + dy }));
+  const beside = STEPS.map(([dx, dy]) => ({ x: goal.x + dx, y: goal.y + dy }));
   const [nearest] = beside.filter(({ x, y }) => !client.map?.isBlocked(x, y)).sort((a, b) => distance(from, a) - distance(from, b));
   if (nearest) client.moveTo(nearest.x, nearest.y);
 }
