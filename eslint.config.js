@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: [".tools/", "data/", "dist/", "test/release/v*/"] },
+  { ignores: [".tools/", "data/", "dist/", "examples/phaser/dist/", "test/release/v*/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: { ...globals.browser, ...globals.node } },

@@ -10,7 +10,7 @@ import WebSocket from "ws";
 import { ROOT, folder, serve } from "./support/tilewire.mjs";
 import { PATIENCE } from "./support/wait.mjs";
 
-const manual = readFileSync(join(ROOT, "docs/client.md"), "utf8");
+const manual = ["client", "phaser"].map((page) => readFileSync(join(ROOT, `docs/${page}.md`), "utf8")).join("\n");
 const samples = [...manual.matchAll(/^```([jt]s)\n(.*?)^```/gms)].map(([, language, code], i) => [`sample${i}.${language}`, code]);
 
 describe("tilewire-client", { concurrency: true }, () => {
@@ -36,7 +36,7 @@ describe("tilewire-client", { concurrency: true }, () => {
     });
     const packed = await exec("npm", "pack", "--offline", "--silent", join(ROOT, "client"));
     await exec("npm", "install", "--offline", "--no-audit", "--no-fund", `./${packed.stdout.trim()}`);
-    for (const name of ["ws", "socket.io-client"]) symlinkSync(join(ROOT, "node_modules", name), join(project, "node_modules", name));
+    for (const name of ["ws", "socket.io-client", "phaser"]) symlinkSync(join(ROOT, "node_modules", name), join(project, "node_modules", name));
     for (const [file, code] of samples) writeFileSync(join(project, file), code.replaceAll("http://localhost:3000", server.url));
   });
   after(() => server?.stop());
