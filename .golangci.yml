@@ -33,6 +33,7 @@ linters:
             - github.com/tilewire/tilewire/internal/engine
             - github.com/tilewire/tilewire/internal/rawsocket
             - github.com/tilewire/tilewire/internal/stall
+            - github.com/tilewire/tilewire/internal/turnstile
             - github.com/tilewire/tilewire/internal/values
             - github.com/tilewire/tilewire/internal/wire
           deny:
@@ -166,6 +167,7 @@ linters:
             - github.com/tilewire/tilewire/internal/inspect$
             - github.com/tilewire/tilewire/internal/link$
             - github.com/tilewire/tilewire/internal/storage$
+            - github.com/tilewire/tilewire/internal/turnstile$
             - github.com/tilewire/tilewire/server$
           deny:
             - { pkg: github.com/tilewire/tilewire, desc: "the gateway knows no game, and reaches rooms through links" }

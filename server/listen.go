@@ -42,7 +42,7 @@ func (srv *Server) ListenAndServe(address string) error {
 	srv.log.Info("listening on " + scheme + "://" + listener.Addr().String())
 
 	failed := make(chan error, 1)
-	go func() { failed <- serve(listener) }()
+	go func() { failed <- serve(engine.Paced(listener)) }()
 	select {
 	case err = <-failed:
 	case <-signalled.Done():

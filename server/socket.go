@@ -103,7 +103,7 @@ func (s *Socket) Auth() json.RawMessage {
 }
 
 // Header returns the headers of the connection's first request. Do not change them.
-func (s *Socket) Header() http.Header { return s.session.Header }
+func (s *Socket) Header() http.Header { return s.session.Header() }
 
 // Address returns the client's IP address, as [Options.TrustedProxies] allows.
 func (s *Socket) Address() string { return s.session.Address }

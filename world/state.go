@@ -6,6 +6,7 @@ import (
 	"image"
 	"maps"
 	"slices"
+	"sync"
 )
 
 // State is a world as it is stored. The checkpoint may be some seconds older
@@ -115,8 +116,17 @@ func (w *World) stillPlaces(b body) bool {
 	return !w.Spent(b.Origin)
 }
 
+// checkpoints are reused, since a list of bodies would be most of the garbage of steady play.
+var checkpoints = sync.Pool{New: func() any { return &checkpoint{Entities: []body{}} }}
+
 func (w *World) checkpoint() json.RawMessage {
-	c := checkpoint{core: w.core, Entities: make([]body, 0, len(w.byID))}
+	c := checkpoints.Get().(*checkpoint)
+	defer func() {
+		clear(c.Entities)
+		*c = checkpoint{Entities: c.Entities[:0]}
+		checkpoints.Put(c)
+	}()
+	c.core = w.core
 	for t := range typeCount {
 		for e := range w.Entities(t) {
 			b := e.body.shifted(w.config.Map.Origin)

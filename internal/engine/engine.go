@@ -22,6 +22,7 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/time/rate"
 
+	"github.com/tilewire/tilewire/internal/turnstile"
 	"github.com/tilewire/tilewire/internal/wire"
 )
 
@@ -71,8 +72,9 @@ type Engine struct {
 	io         *sio.Server
 	request    *types.HttpContext
 	handshakes *rate.Limiter
-	turnstile  turnstile
 	intake     intake
+
+	opening, joining, hangingUp *turnstile.Turnstile
 
 	mu        sync.RWMutex
 	sessions  map[string]*Session // until their transport is gone
@@ -90,7 +92,9 @@ func New(cfg Config) *Engine {
 		io:         newNamespaces(),
 		request:    blankRequest(),
 		handshakes: rate.NewLimiter(rate.Limit(cfg.HandshakesPerSecond), 2*cfg.HandshakesPerSecond),
-		turnstile:  newTurnstile(),
+		opening:    turnstile.New(stepWidth),
+		joining:    turnstile.New(stepWidth),
+		hangingUp:  turnstile.New(stepWidth),
 		intake:     intake{counted: map[*Session]int{}, addresses: map[string]int{}},
 		sessions:   map[string]*Session{},
 		addresses:  map[string]int{},
@@ -169,7 +173,7 @@ func (e *Engine) handshake(w http.ResponseWriter, r *http.Request, transport str
 		refuse(w, http.StatusTooManyRequests, tooMany)
 		return
 	}
-	if !e.turnstile.pass(r.Context()) {
+	if !e.opening.Pass(r.Context()) {
 		s.Abort(TransportClose)
 		return
 	}
@@ -177,7 +181,7 @@ func (e *Engine) handshake(w http.ResponseWriter, r *http.Request, transport str
 		s.Abort(TransportClose)
 		return
 	}
-	if s.supervisor == nil && s.Keep(headSize(r)) != nil {
+	if s.supervisor == nil && s.Keep(s.headSize(r)) != nil {
 		refuse(w, http.StatusTooManyRequests, tooMany)
 		return
 	}
@@ -193,7 +197,7 @@ func (e *Engine) handshake(w http.ResponseWriter, r *http.Request, transport str
 	}
 	s.attach(ws)
 	s.open(websocket)
-	go s.read(ws) // on a fresh stack, so that net/http's and its buffers are freed
+	s.startReading(ws)
 }
 
 // register adds a session, or names the limit in its way: none if the engine is stopping.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"net/http"
 	"sync"
 )
 
@@ -146,15 +145,4 @@ func (b *meteredBody) Read(into []byte) (int, error) {
 	n, err := b.Reader.Read(into)
 	b.read += n
 	return n, cmp.Or(b.session.buffer(b.read), err)
-}
-
-// headSize is about how much a session keeps of its first request.
-func headSize(r *http.Request) int {
-	size := len(r.RequestURI)
-	for name, values := range r.Header {
-		for _, value := range values {
-			size += len(name) + len(value)
-		}
-	}
-	return size
 }

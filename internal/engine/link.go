@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/zishang520/engine.io-go-parser/packet"
@@ -26,6 +27,9 @@ type link struct {
 	session *Session
 	name    string
 	probe   *webSocket // if the link was made for an upgrade
+
+	// The module has one listener at a time for each event. In an emitter, these would cost a session 1 KB.
+	onPacket, onDrain, onClose atomic.Pointer[types.Listener]
 }
 
 func newLink(s *Session, name string, probe *webSocket) *link {
@@ -38,12 +42,40 @@ func newLink(s *Session, name string, probe *webSocket) *link {
 func (l *link) Name() string  { return l.name }
 func (l *link) Protocol() int { return l.session.Version() }
 
-// Once drops the module's listeners for "error" and "close", which only a failed upgrade emits. They would cost each session 600 bytes.
-func (l *link) Once(event types.EventName, listeners ...types.Listener) error {
-	if l.probe == nil {
-		return nil
+// listener returns nil for an event that a link never emits.
+func (l *link) listener(event types.EventName) *atomic.Pointer[types.Listener] {
+	switch event {
+	case "packet":
+		return &l.onPacket
+	case "drain":
+		return &l.onDrain
+	case "close":
+		return &l.onClose
 	}
-	return l.Transport.Once(event, listeners...)
+	return nil
+}
+
+func (l *link) On(event types.EventName, listeners ...types.Listener) error {
+	if slot := l.listener(event); slot != nil {
+		slot.Store(new(listeners[0]))
+	}
+	return nil
+}
+
+// Once is only for "close", which a failed upgrade emits once.
+func (l *link) Once(event types.EventName, listeners ...types.Listener) error {
+	return l.On(event, listeners...)
+}
+
+func (l *link) RemoveListener(event types.EventName, _ types.Listener) bool {
+	slot := l.listener(event)
+	return slot != nil && slot.Swap(nil) != nil
+}
+
+func (l *link) Emit(event types.EventName, args ...any) {
+	if listener := l.listener(event).Load(); listener != nil {
+		(*listener)(args...)
+	}
 }
 
 // DoClose leaves the connection to the session, which may still be flushing.
@@ -59,7 +91,8 @@ func (l *link) Send(packets []*packet.Packet) {
 	for _, p := range packets {
 		var data []byte
 		if p.Data != nil {
-			data, _ = io.ReadAll(p.Data) // from memory
+			data = readAll(p.Data)
+			p.Data = nil // the module keeps its last packet
 		}
 		switch p.Type {
 		case packet.OPEN:
@@ -85,8 +118,17 @@ func (l *link) Send(packets []*packet.Packet) {
 	l.Emit("drain") // the module keeps an entry for each batch until then
 }
 
+// readAll does not copy the modules' own buffers.
+func readAll(r io.Reader) []byte {
+	if buffer, ok := r.(types.BufferInterface); ok {
+		return buffer.Bytes()
+	}
+	data, _ := io.ReadAll(r) // from memory
+	return data
+}
+
 func (l *link) deliver(kind packet.Type, data string) {
-	l.OnPacket(&packet.Packet{Type: kind, Data: strings.NewReader(data)})
+	l.Emit("packet", &packet.Packet{Type: kind, Data: strings.NewReader(data)})
 }
 
 // beat tells the module that the client is alive.

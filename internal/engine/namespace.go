@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"regexp"
 
+	eio "github.com/zishang520/engine.io/v2/engine"
 	"github.com/zishang520/engine.io/v2/events"
 	"github.com/zishang520/engine.io/v2/types"
 	"github.com/zishang520/socket.io-go-parser/v2/parser"
@@ -49,6 +50,7 @@ func newNamespaces() *sio.Server {
 func admit(socket *sio.Socket, next func(*sio.ExtendedError)) {
 	m := sessionOf(socket).joining
 	socket.SetData(m)
+	socket.Clear() // its one listener does nothing, and costs 450 bytes
 	m.Admit(string(socket.Id()), func(admitted bool) {
 		if admitted {
 			next(nil)
@@ -62,18 +64,19 @@ func sessionOf(socket *sio.Socket) *Session {
 	return socket.Conn().Transport().(*link).session
 }
 
-// Join asks for a place in a namespace that the session is not in.
+// Join asks for a place in a namespace that the session is not in. In a crowd, it waits for its turn.
 func (s *Session) Join(namespace string, m *Membership) {
 	if s.Version() == 3 { // the module then reads the name as a URL
 		namespace = (&url.URL{Host: "host", Path: namespace}).String()
 	}
+	s.engine.joining.Pass(s.ctx)
 	s.call(func() {
-		if !s.bound {
-			s.bound = true
-			sio.NewClient(s.engine.io, s.socket) // lives on as the socket's listener
+		if s.client == nil {
+			s.client = &clientConn{Socket: s.socket}
+			sio.NewClient(s.engine.io, s.client) // lives on as its listener
 		}
 		s.joining = m
-		s.socket.Emit("data", &parser.Packet{Type: parser.CONNECT, Nsp: namespace})
+		s.client.onData(&parser.Packet{Type: parser.CONNECT, Nsp: namespace})
 		s.joining = nil
 	})
 }
@@ -103,6 +106,30 @@ func (s *Session) Leave(m *Membership) {
 		}
 	})
 }
+
+// A clientConn is a session as the Socket.IO module sees it. It keeps that module's
+// listeners in fields, since each would cost 200 bytes in the socket's emitter.
+type clientConn struct {
+	eio.Socket
+	onData, onClose events.Listener // nothing emits "error", which it listens to as well
+}
+
+func (c *clientConn) On(event events.EventName, listeners ...events.Listener) error {
+	switch event {
+	case "data":
+		c.onData = listeners[0]
+	case "close":
+		c.onClose = listeners[0]
+	}
+	return nil
+}
+
+func (c *clientConn) Once(event events.EventName, listeners ...events.Listener) error {
+	return c.On(event, listeners...)
+}
+
+// RemoveListener comes only with the end of the session.
+func (*clientConn) RemoveListener(events.EventName, events.Listener) bool { return true }
 
 // passThrough is the module's parser. Packets reach it already parsed.
 type passThrough struct{}

@@ -56,12 +56,12 @@ type Handler interface {
 // may be called from any goroutine.
 type Session struct {
 	// Of its first request.
-	Header   http.Header
 	Host     string
 	RawQuery string
 	Address  string
 	Secure   bool // it came over TLS
 	Began    time.Time
+	header   keptHeader
 
 	engine  *Engine
 	id      string
@@ -83,7 +83,7 @@ type Session struct {
 	socket  eio.Socket
 	probe   *webSocket  // an upgrade under way
 	joining *Membership // during Join
-	bound   bool        // the Socket.IO module knows the session
+	client  *clientConn // once the Socket.IO module knows the session
 
 	out     outbox
 	standIn standIn
@@ -95,7 +95,6 @@ type Session struct {
 
 func newSession(e *Engine, id string, r *http.Request, dialect wire.Dialect) *Session {
 	s := &Session{
-		Header:   r.Header,
 		Host:     r.Host,
 		Secure:   r.TLS != nil,
 		Began:    time.Now(),
@@ -110,7 +109,9 @@ func newSession(e *Engine, id string, r *http.Request, dialect wire.Dialect) *Se
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.handler = e.cfg.Accept(s)
-	s.supervisor, _ = s.handler.(Supervisor)
+	if s.supervisor, _ = s.handler.(Supervisor); s.supervisor == nil {
+		s.header.flat = flatten(r.Header)
+	}
 	return s
 }
 
@@ -126,6 +127,9 @@ func (s *Session) open(transport string) {
 				s.Abort(PingTimeout)
 			} else if s.ctx.Err() == nil {
 				go s.Abort(TransportError)
+			}
+			if s.client != nil {
+				s.client.onClose(args...)
 			}
 		})
 		s.expectBeat()

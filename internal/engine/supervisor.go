@@ -56,7 +56,7 @@ func (s *Session) admit(w http.ResponseWriter, r *http.Request) bool {
 	if !ok {
 		return false
 	}
-	s.Header, s.Host, s.RawQuery = nil, "", "" // the other server keeps them
+	s.Host, s.RawQuery = "", "" // the other server keeps them
 	s.terms, s.dialect.Latin1, s.dialect.Verbatim = &terms, terms.Latin1, true
 	for holder := s.rename(terms.ID); holder != nil; holder = s.rename(terms.ID) {
 		holder.Abort(TransportClose) // a game that makes its own ids may give one out again

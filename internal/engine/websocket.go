@@ -5,7 +5,6 @@ import (
 	"crypto/sha1"
 	"crypto/tls"
 	"encoding/base64"
-	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -29,6 +28,10 @@ const (
 type webSocket struct {
 	conn   net.Conn
 	frames *wire.FrameReader
+
+	// Of the reader.
+	read         func()    // bound once, so that a new goroutine allocates nothing
+	renewedUntil time.Time // how far ahead it has spent its renewals
 }
 
 // IsWebSocket reports whether a request is a sound WebSocket handshake.
@@ -96,27 +99,6 @@ func (ws *webSocket) sayGoodbye(closeFrame []byte) {
 	_ = ws.conn.SetReadDeadline(time.Now().Add(lingerTimeout))
 }
 
-// read delivers the client's messages until the connection ends.
-func (s *Session) read(ws *webSocket) {
-	s.reading <- struct{}{}
-	defer s.stopReading()
-	ws.frames.Hold = s.buffer
-	for {
-		op, data, err := ws.frames.Next()
-		if err == nil {
-			err = s.take(len(data), func() error { return s.receiveFrame(op, data) })
-		}
-		if errors.Is(err, wire.ErrTooLarge) {
-			s.refuseSize(ws, s.judge(err))
-			return
-		} else if err != nil {
-			carrierOf(ws.conn).sendReplies()
-			s.Abort(s.judge(err))
-			return
-		}
-	}
-}
-
 // refuseSize tells the client why it is closed. The rest of its message is skipped for a while, or the connection would be reset first.
 func (s *Session) refuseSize(ws *webSocket, reason string) {
 	s.blame(reason)
@@ -167,7 +149,7 @@ func (s *Session) serveUpgrade(w http.ResponseWriter, r *http.Request) {
 	}
 	go func() {
 		if s.upgrade(ws, l) {
-			go s.read(ws) // on a stack that the module has not grown
+			s.startReading(ws)
 		}
 	}()
 }
@@ -181,7 +163,7 @@ func (s *Session) upgrade(ws *webSocket, l *link) bool {
 		s.releasePoll() // the module would, but only after 100 ms
 	}) && ws.expect(typeUpgrade)
 	if !ok {
-		s.call(func() { s.probe = nil; l.OnClose() })
+		s.call(func() { s.probe = nil; l.Emit("close") })
 		s.setProbed(false)
 		ws.close()
 		return false

@@ -20,6 +20,7 @@ import (
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/link"
 	"github.com/tilewire/tilewire/internal/storage"
+	"github.com/tilewire/tilewire/internal/turnstile"
 	"github.com/tilewire/tilewire/server"
 )
 
@@ -87,6 +88,7 @@ type Gateway struct {
 	seeking   sync.WaitGroup
 	assigning singleflight.Group // by room, so that a room's move costs one call and not one for each player
 	protocols protocols
+	seating   *turnstile.Turnstile
 
 	guests, idlers *quota // of new guests, and of those that may keep a seat without having played
 
@@ -99,7 +101,7 @@ type Gateway struct {
 
 // New returns a gateway, which Close ends.
 func New(config Config) *Gateway {
-	g := &Gateway{config: config, sessions: map[*session]struct{}{}}
+	g := &Gateway{config: config, seating: turnstile.New(seatWidth), sessions: map[*session]struct{}{}}
 	g.guests, g.idlers = newQuota(config.GuestsPerAddress, time.Hour), newQuota(idlersPerMinute, time.Minute)
 	g.refusals.Interval, g.complaints.Interval, g.guestRefusals.Interval = storage.RemindEvery, storage.RemindEvery, storage.RemindEvery
 	g.ctx, g.cancel = context.WithCancel(context.Background())

@@ -17,6 +17,8 @@ const (
 	complainAfter = 10 * time.Second
 	// lateLoginWait is how long a late login gives a room to notice that the other connection has died with its node.
 	lateLoginWait = 2500 * time.Millisecond
+	// seatWidth is how many players may ask the store for a seat before all other work has its turn.
+	seatWidth = 8
 )
 
 // Dismiss implements link.Client.
@@ -102,7 +104,7 @@ func (s *session) findSeat(who visitor) (seat storage.Seat, err error) {
 	ctx, giveUp := context.WithCancel(g.ctx)
 	defer giveUp()
 	err = g.config.Retrier.Do(ctx, "seat", func() (err error) {
-		if s.isOver() {
+		if !g.seating.Pass(ctx) || s.isOver() {
 			giveUp()
 			return ctx.Err()
 		}

@@ -103,6 +103,7 @@ func Start(ctx context.Context, p Program, s *settings.Serve, log *zap.Logger) (
 			return nil, errors.Join(err, n.cleanUp())
 		}
 	}
+	n.background(n.freeMemoryWhenQuiet)
 	return n, nil
 }
 

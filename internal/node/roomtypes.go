@@ -106,7 +106,6 @@ func (n *Node) openNamedRooms() error {
 	named := n.types.Start(n.hubConfig())
 	n.stats, n.ask = n.io.Stats, named.Ask
 	n.onStop(named.Close)
-	n.background(n.freeMemoryWhenQuiet)
 
 	var admitted sync.Map // by socket, from its Accept until it has connected
 	n.io.Authenticate(func(ctx context.Context, s *server.Socket) error {

@@ -26,6 +26,7 @@ func (n *Node) listen() (err error) {
 		_ = n.listener.Close() // the web server has, if it ever ran
 		return nil
 	})
+	n.listener = engine.Paced(n.listener)
 	if s.TLSCert != "" || s.TLSKey != "" {
 		certificate, err := tls.LoadX509KeyPair(s.TLSCert, s.TLSKey)
 		if err != nil {

@@ -57,6 +57,7 @@ func (r *tickingRoom) readLetters() {
 	in := storage.Inbox{Held: slices.Collect(maps.Keys(r.letters.held)), Full: r.letters.full, Limit: lettersAtOnce}
 	// One who leaves and comes back meanwhile is another player, and may have had its letters handled elsewhere.
 	players := make(map[int64]*player, len(r.seats.players))
+	in.Characters = slices.Grow(in.Characters, len(r.seats.players))
 	for _, p := range r.seats.players {
 		if p.inGame() {
 			in.Characters, players[p.character] = append(in.Characters, p.character), p

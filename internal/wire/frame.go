@@ -32,14 +32,15 @@ const (
 )
 
 const (
-	finalBit    = 0x80
-	maskBit     = 0x80
-	reserved    = 0x70
-	maxShort    = 125 // the longest payload whose length fits the second byte
-	length16    = 126
-	length64    = 127
-	maskSize    = 4
-	idleBufSize = 512
+	finalBit     = 0x80
+	maskBit      = 0x80
+	reserved     = 0x70
+	maxShort     = 125 // the longest payload whose length fits the second byte
+	length16     = 126
+	length64     = 127
+	maskSize     = 4
+	idleBufSize  = 512
+	firstBufSize = 128 // most clients never send more at once
 )
 
 // AppendFrame appends a server's frame whose payload is head and then body.
@@ -96,13 +97,14 @@ type FrameReader struct {
 	unread  []byte // within idle, unless a frame outgrew it
 	partial []byte // the fragments so far
 	kind    Opcode // of partial; Fragment when no message is open
+	filled  bool   // the last read has filled its buffer
 	grown   int    // the size of the buffer that unread is in, unless that is idle
 	held    int    // what Hold was last told
 }
 
 // NewFrameReader reads early and then src, and refuses messages over limit bytes.
 func NewFrameReader(src io.Reader, early []byte, limit int) *FrameReader {
-	idle := make([]byte, 0, idleBufSize)
+	idle := make([]byte, 0, firstBufSize)
 	return &FrameReader{src: src, limit: limit, idle: idle, unread: append(idle, early...)}
 }
 
@@ -163,7 +165,10 @@ func (r *FrameReader) frame() (op Opcode, final bool, payload []byte, err error)
 // fill reads until n bytes are unread. The buffer grows with what has
 // arrived, never with what a header announces.
 func (r *FrameReader) fill(n int) error {
-	if len(r.unread) < n && n <= cap(r.idle) {
+	if len(r.unread) < n && n <= idleBufSize {
+		if cap(r.idle) < idleBufSize && (n > cap(r.idle) || r.filled) {
+			r.idle = make([]byte, 0, idleBufSize)
+		}
 		r.unread, r.grown = append(r.idle, r.unread...), 0
 	}
 	for len(r.unread) < n {
@@ -179,7 +184,7 @@ func (r *FrameReader) fill(n int) error {
 			}
 		}
 		got, err := r.src.Read(r.unread[have:cap(r.unread)])
-		r.unread = r.unread[:have+got]
+		r.unread, r.filled = r.unread[:have+got], have+got == cap(r.unread)
 		if err != nil && len(r.unread) < n {
 			return err
 		}

@@ -27,6 +27,19 @@ func (s *Store) readBan(t *tx, ban **storage.BanError, condition string, args ..
 	})
 }
 
+// checkBan returns a character's ban as the error, unless it has just ended.
+func (s *Store) checkBan(ctx context.Context, identity string) error {
+	var ban *storage.BanError
+	err := s.read(ctx, joinLane, func(t *tx) {
+		t.row = identityRow(identity)
+		s.readBan(t, &ban, `identity = $1`, identity)
+	})
+	if err == nil && ban != nil {
+		return ban
+	}
+	return err
+}
+
 // Ban implements storage.Store.
 func (s *Store) Ban(ctx context.Context, ban storage.Ban, key string) error {
 	if err := ban.Check(key); err != nil {

@@ -130,7 +130,7 @@ func (s *Store) Letters(ctx context.Context, in storage.Inbox) (mail storage.Mai
 		return with(receiver, q.Topic)
 	})
 	isNew := ` AND (room, topic) NOT IN (SELECT value ->> 0, value ->> 1 FROM ` + s.elements + `($5)) AND id NOT IN (` + s.numbersIn(`$2`) + `)`
-	isBanned := map[int64]bool{} // has those that exist
+	isBanned := make(map[int64]bool, len(in.Characters)) // has those that exist
 	err = s.read(ctx, roomLane, func(t *tx) {
 		readLetters(t, &mail.Letters, `SELECT `+letterRow+` FROM letters WHERE type = $4 AND room = $1`+isNew+` ORDER BY id LIMIT $3`, room, held, limit, kind, full)
 		if len(in.Characters) == 0 {
@@ -149,7 +149,9 @@ func (s *Store) Letters(ctx context.Context, in storage.Inbox) (mail storage.Mai
 	}
 	sortLetters(mail.Letters)
 	mail.Letters = mail.Letters[:min(limit, len(mail.Letters))]
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(in.Characters))) {
+	ids := slices.Clone(in.Characters)
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
 		if banned, exists := isBanned[id]; !exists {
 			mail.Deleted = append(mail.Deleted, id)
 		} else if banned {

@@ -133,6 +133,7 @@ func (s *Store) Offered(ctx context.Context, name string) (offer storage.Offer, 
 		return offer, false, nil
 	}
 	err = s.read(ctx, joinLane, func(t *tx) {
+		t.brief = true
 		t.one(&found, `SELECT map, entrance FROM offers WHERE map = $1 ORDER BY entrance DESC LIMIT 1`, with(name), &offer.Name, &offer.Entrance)
 	})
 	return offer, found, err

@@ -27,17 +27,19 @@ func (s *Store) Login(ctx context.Context, identity string) (storage.Login, erro
 func (s *Store) login(ctx context.Context, identity string) (login storage.Login, err error) {
 	var id int64
 	var latest integer
-	var ban *storage.BanError
+	var banned bool
 	err = s.read(ctx, joinLane, func(t *tx) {
-		t.row = identityRow(identity)
-		t.scan(`SELECT id, logins FROM characters WHERE identity = $1`, with(identity), &id, &latest)
-		s.readBan(t, &ban, `identity = $1`, identity)
+		t.row, t.brief = identityRow(identity), true
+		t.scan(`SELECT id, logins, `+s.isBanned()+` FROM characters WHERE identity = $1`, with(identity), &id, &latest, &banned)
 		s.nextLogin(t, &login.Number)
 	})
-	if err == nil && ban != nil {
-		return storage.Login{}, ban
+	if err == nil && banned {
+		err = s.checkBan(ctx, identity)
 	}
-	if err == nil && !areWhole(latest) {
+	if err != nil {
+		return storage.Login{}, err
+	}
+	if !areWhole(latest) {
 		err = characterRow(id).refused(errNotInteger)
 	}
 	login.Latest = latest.n
@@ -110,28 +112,27 @@ func (s *Store) Seat(ctx context.Context, a storage.Arrival) (storage.Seat, erro
 func (s *Store) find(ctx context.Context, a storage.Arrival) (*arriving, error) {
 	// Ids are random so that one statement serves both databases, and fit JavaScript's numbers.
 	c := &arriving{Arrival: a, id: 1 + rand.Int64N(1<<53-1), place: toJSON(map[string]string{"map": a.Start})}
-	var listed, nameIsTaken bool
+	var listed, banned, nameIsTaken bool
 	var latest integer
-	var ban *storage.BanError
 	err := s.read(ctx, joinLane, func(t *tx) {
-		t.row = identityRow(a.Identity)
+		t.row, t.brief = identityRow(a.Identity), true
 		t.one(&listed, `SELECT 1 FROM nodes WHERE id = $1`, with(s.node))
-		t.one(&c.exists, `SELECT id, logins, COALESCE(room, ''), place, `+keepsSeat+` FROM characters WHERE identity = $1`,
-			with(a.Identity), &c.id, &latest, &c.room, &c.place, &c.keepsSeat)
-		s.readBan(t, &ban, `identity = $1`, a.Identity)
+		t.one(&c.exists, `SELECT id, logins, COALESCE(room, ''), place, `+keepsSeat+`, `+s.isBanned()+` FROM characters WHERE identity = $1`,
+			with(a.Identity), &c.id, &latest, &c.room, &c.place, &c.keepsSeat, &banned)
 		if name := c.uniqueName(); name != "" {
 			t.one(&nameIsTaken, `SELECT 1 FROM characters WHERE folded_name = $1 AND identity <> $2 LIMIT 1`, with(name, a.Identity))
 		}
 	})
-	switch err := unless(listed, err, storage.ErrEvicted); {
+	if err = unless(listed, err, storage.ErrEvicted); err == nil && banned {
+		err = s.checkBan(ctx, a.Identity)
+	}
+	switch {
 	case err != nil:
 		return nil, err
 	case !c.exists && a.Known:
 		return nil, storage.ErrNoCharacter
 	case !c.exists && nameIsTaken:
 		return nil, storage.ErrNameTaken
-	case ban != nil:
-		return nil, ban
 	case !areWhole(latest):
 		return nil, characterRow(c.id).refused(errNotInteger)
 	case latest.n > a.Login:

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"go.uber.org/zap"
+	"golang.org/x/sync/semaphore"
 	driver "modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
@@ -39,6 +40,7 @@ type sqlite struct {
 	*batchWriter
 	db      *sql.DB
 	readers *prepared
+	reading *semaphore.Weighted // the readers' connections
 	folder  *flock.Flock
 	logins  atomic.Int64
 }
@@ -119,14 +121,14 @@ func connectSQLite(ctx context.Context, path string, folder *flock.Flock) (*sqli
 	if err != nil {
 		return nil, err
 	}
-	const oneWriterAndTwoReaders = 3
-	db.SetMaxOpenConns(oneWriterAndTwoReaders)
-	db.SetMaxIdleConns(oneWriterAndTwoReaders)
+	const writers, readers = 1, 2
+	db.SetMaxOpenConns(writers + readers)
+	db.SetMaxIdleConns(writers + readers)
 	writer, err := db.Conn(ctx)
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &sqlite{batchWriter: startBatchWriter(writer), db: db, readers: &prepared{on: db}, folder: folder}, nil
+	return &sqlite{batchWriter: startBatchWriter(writer), db: db, readers: &prepared{on: db}, reading: semaphore.NewWeighted(readers), folder: folder}, nil
 }
 
 // takeOver follows whichever node ran here before, which the folder's lock proves to have ended.
@@ -157,7 +159,17 @@ func (e *sqlite) catchUpLogins(ctx context.Context) error {
 func (e *sqlite) read(ctx context.Context, _ lane, do func(*tx)) error {
 	ctx, cancel := context.WithTimeout(ctx, queueLimit)
 	defer cancel()
-	t := &tx{send: func(list []statement) error { return e.readers.runAll(ctx, ctx, list) }}
+	t := new(tx)
+	t.send = func(list []statement) error {
+		if err := e.reading.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer e.reading.Release(1)
+		if t.brief { // a statement that can be interrupted costs two goroutines
+			return e.readers.runAll(ctx, context.Background(), list)
+		}
+		return e.readers.runAll(ctx, ctx, list)
+	}
 	do(t)
 	t.flush()
 	return t.err

@@ -17,11 +17,15 @@ import (
 type batchWriter struct {
 	conn       *sql.Conn
 	statements *prepared
+	queue      []statement // empty, and lent to each transaction in turn
 	jobs       chan *job
 	done       chan struct{}
 }
 
-const maxBatch = 128
+const (
+	maxBatch     = 128
+	maxKeptQueue = 256 // statements
+)
 
 type job struct {
 	ctx    context.Context
@@ -131,8 +135,11 @@ func (b *batchWriter) perform(j *job) error {
 		return context.Canceled
 	}
 	// To interrupt a statement would roll back the whole batch.
-	t := &tx{send: func(list []statement) error { return b.statements.runAll(j.ctx, context.Background(), list) }}
+	t := &tx{queue: b.queue, send: func(list []statement) error { return b.statements.runAll(j.ctx, context.Background(), list) }}
 	j.do(t)
 	t.flush()
+	if cap(t.queue) <= maxKeptQueue {
+		b.queue = t.queue
+	}
 	return t.err
 }

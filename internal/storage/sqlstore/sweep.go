@@ -34,7 +34,7 @@ func (s *Store) Sweep(ctx context.Context) (swept storage.Swept, err error) {
 			isOrphan := `type = $1 AND room ` + s.among(`SELECT value ->> 0 FROM `+s.elements+`($2)`)
 			readLetters(t, &swept.Letters, `DELETE FROM letters WHERE `+isOrphan+`
 				AND id + 0 <= (SELECT max(id) FROM (SELECT id FROM letters WHERE `+isOrphan+byAge+` LIMIT $3) AS oldest) RETURNING `+letterRow,
-				kind, listOf(receivers), storage.SweepBatch)
+				kind, table(receivers, func(receiver string) []any { return with(receiver) }), storage.SweepBatch)
 		}
 	})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,7 +21,9 @@ type tx struct {
 	row row
 	// extraTime is for statements that may be silent for longer than answerLimit.
 	extraTime time.Duration
-	err       error
+	// brief says that each statement looks up one row, so that none needs to be interrupted.
+	brief bool
+	err   error
 }
 
 type statement struct {
@@ -56,6 +59,7 @@ func (t *tx) flush() bool {
 	if t.err == nil && len(t.queue) > 0 {
 		t.fail(t.send(t.queue))
 	}
+	clear(t.queue)
 	t.queue = t.queue[:0]
 	return t.err == nil
 }
@@ -182,9 +186,16 @@ func table[T any](list []T, columns func(T) []any) string {
 	return toJSON(all)
 }
 
-// listOf is table for a single column.
-func listOf[T any](list []T) string {
-	return table(list, func(element T) []any { return with(element) })
+// listOf is table for a single column of numbers. Every checkpoint needs one, so it makes little garbage.
+func listOf(numbers []int64) string {
+	text := append(make([]byte, 0, 1024), '[')
+	for i, n := range numbers {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = append(strconv.AppendInt(append(text, '['), n, 10), ']')
+	}
+	return string(append(text, ']'))
 }
 
 func toJSON(value any) string {

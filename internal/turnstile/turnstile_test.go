@@ -1,4 +1,4 @@
-package engine
+package turnstile
 
 import (
 	"context"
@@ -10,8 +10,8 @@ import (
 
 func TestATurnstilePassesACrowdAndDropsWhoeverHangsUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		gate := newTurnstile()
-		held := <-gate
+		gate := New(8)
+		held := <-gate.passes
 
 		var crowd sync.WaitGroup
 		var passed atomic.Int32
@@ -19,7 +19,7 @@ func TestATurnstilePassesACrowdAndDropsWhoeverHangsUp(t *testing.T) {
 		for range 50 {
 			for _, ctx := range []context.Context{t.Context(), impatient} {
 				crowd.Go(func() {
-					if gate.pass(ctx) {
+					if gate.Pass(ctx) {
 						passed.Add(1)
 					}
 				})
@@ -27,7 +27,7 @@ func TestATurnstilePassesACrowdAndDropsWhoeverHangsUp(t *testing.T) {
 		}
 		hangUp()
 		synctest.Wait()
-		gate <- held
+		gate.passes <- held
 		crowd.Wait()
 		if n := passed.Load(); n != 50 {
 			t.Errorf("%d passed, and 50 had waited", n)
