@@ -18,7 +18,7 @@ type format uint8
 const (
 	unknownFormat format = iota
 	textFormat
-	packedFormat // of socket.io-msgpack-parser
+	msgpackFormat // of socket.io-msgpack-parser
 )
 
 var errJoinedTwice = fmt.Errorf("%w: a second connect", wire.ErrMalformed)
@@ -27,14 +27,14 @@ func (c *conn) Message(data []byte, binary bool) (err error) {
 	if c.format == unknownFormat {
 		c.format = textFormat
 		if binary && c.session.Version() == 4 {
-			c.format = packedFormat
+			c.format = msgpackFormat
 			c.session.UseMessagePack()
 		}
 	}
 	if c.format == textFormat {
 		err = c.readText(data, binary)
 	} else {
-		err = c.readPacked(data, binary)
+		err = c.readMsgpack(data, binary)
 	}
 	if err != nil && errors.Is(err, wire.ErrMalformed) {
 		c.server.edge.Log.Warn("closed a connection whose message cannot be read: "+c.diagnose(err, data, binary),
@@ -47,8 +47,8 @@ const maxPooledBuffer = 64 << 10 // a larger one is left to the collector
 
 var unpackBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// readPacked hands a MessagePack packet on as the JSON and the attachments that it would be in the default format.
-func (c *conn) readPacked(data []byte, binary bool) error {
+// readMsgpack hands a MessagePack packet on as the JSON and the attachments that it would be in the default format.
+func (c *conn) readMsgpack(data []byte, binary bool) error {
 	if !binary {
 		return wire.ErrMalformed
 	}
@@ -59,7 +59,7 @@ func (c *conn) readPacked(data []byte, binary bool) error {
 		}
 	}()
 	limits := &c.server.options.Limits
-	p, attachments, err := wire.ParsePacked(buffer, data, wire.Limits{Size: limits.MessageSize, Depth: limits.Nesting, Attachments: limits.Attachments})
+	p, attachments, err := wire.ParseMsgpack(buffer, data, wire.Limits{Size: limits.MessageSize, Depth: limits.Nesting, Attachments: limits.Attachments})
 	if err == nil && len(attachments) > 0 {
 		err = values.CheckPlaceholders(p.Data, len(attachments)) // the client may have written some of its own
 	}
@@ -79,9 +79,9 @@ func (c *conn) diagnose(err error, data []byte, binary bool) string {
 	switch {
 	case errors.Is(err, errJoinedTwice):
 		return "it asks for a namespace that the client is in; do not call connect() on a socket that connects by itself"
-	case c.format == packedFormat && !binary:
+	case c.format == msgpackFormat && !binary:
 		return "it is text, but the client began with MessagePack; a connection must keep to one parser"
-	case c.format == packedFormat:
+	case c.format == msgpackFormat:
 		return "it is binary, but no packet of socket.io-msgpack-parser; give the client that parser, or the default one"
 	case foreign && c.session.Version() == 3:
 		return "a 1.x or 2.x client has a custom parser; give it the default one, or use socket.io-client 3 or later for socket.io-msgpack-parser"

@@ -12,15 +12,15 @@ import (
 	"github.com/tilewire/tilewire/server"
 )
 
-const packedConnect = "\x82\xa4type\x00\xa3nsp\xa1/"
+const msgpackConnect = "\x82\xa4type\x00\xa3nsp\xa1/"
 
-func packedEvent(list string) string { return "\x83\xa4type\x02\xa3nsp\xa1/\xa4data" + list }
+func msgpackEvent(list string) string { return "\x83\xa4type\x02\xa3nsp\xa1/\xa4data" + list }
 
-// joinPacked connects to the default namespace as socket.io-msgpack-parser does.
-func (s *site) joinPacked() peer {
+// joinMsgpack connects to the default namespace as socket.io-msgpack-parser does.
+func (s *site) joinMsgpack() peer {
 	s.t.Helper()
 	p := s.open("EIO=4")
-	p.sendBinary(packedConnect)
+	p.sendBinary(msgpackConnect)
 	equal(s.t, p.read()[:1], "0")
 	equal(s.t, strings.HasPrefix(p.read(), "\x83\xa4type\x00\xa3nsp\xa1/\xa4data\x81\xa3sid"), true)
 	return p
@@ -46,14 +46,14 @@ func TestRawEventsAreJSONForAMessagePackClient(t *testing.T) {
 			socket.EmitRaw(fmt.Appendf(nil, "[3,%s]", arg))
 		})
 	})
-	p := s.joinPacked()
+	p := s.joinMsgpack()
 	const list = "\x92\x01\xc4\x02hi"
 	p.sendBinary("\x84\xa4type\x02\xa3nsp\xa1/\xa2id\x07\xa4data" + list)
 	equal(t, receive(t, seen), `[1,{"_placeholder":true,"num":0}] [hi] 7`)
-	p.expect(packedEvent(list), "\x84\xa4type\x03\xa3nsp\xa1/\xa2id\x07\xa4data"+list)
+	p.expect(msgpackEvent(list), "\x84\xa4type\x03\xa3nsp\xa1/\xa2id\x07\xa4data"+list)
 
-	p.sendBinary(packedEvent("\x92\x02\x81\xa1x\xc3"))
-	p.expect(packedEvent("\x92\x03\x81\xa1x\xc3"))
+	p.sendBinary(msgpackEvent("\x92\x02\x81\xa1x\xc3"))
+	p.expect(msgpackEvent("\x92\x03\x81\xa1x\xc3"))
 	equal(t, s.logged("must be valid"), true)
 }
 
@@ -63,10 +63,10 @@ func TestAConnectionKeepsToItsFormat(t *testing.T) {
 	connected := func(p peer) peer { receive(t, sockets); return p }
 	const forged = "\x82\xac_placeholder\xc3\xa3num\x05"
 	for cause, offend := range map[string]func(){
-		"began with MessagePack": func() { connected(s.joinPacked()).send(`42["echo"]`) },
-		"has changed parsers":    func() { connected(s.join()).sendBinary(packedEvent("\x91\x01")) },
-		"no packet of":           func() { connected(s.joinPacked()).sendBinary(packedEvent("\x93\x01\xc4\x00" + forged)) },
-		"that the client is in":  func() { connected(s.joinPacked()).sendBinary(packedConnect) },
+		"began with MessagePack": func() { connected(s.joinMsgpack()).send(`42["echo"]`) },
+		"has changed parsers":    func() { connected(s.join()).sendBinary(msgpackEvent("\x91\x01")) },
+		"no packet of":           func() { connected(s.joinMsgpack()).sendBinary(msgpackEvent("\x93\x01\xc4\x00" + forged)) },
+		"that the client is in":  func() { connected(s.joinMsgpack()).sendBinary(msgpackConnect) },
 		"no valid Socket.IO":     func() { connected(s.join()).send(`42["echo"`) },
 	} {
 		s.logs.TakeAll()
@@ -79,10 +79,10 @@ func TestAConnectionKeepsToItsFormat(t *testing.T) {
 func TestAMessagePackClientIsPaced(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := startPiped(t, server.Options{Limits: server.Limits{EventsPerSecond: 10}}).echo()
-		p, began := s.joinPacked(), time.Now()
+		p, began := s.joinMsgpack(), time.Now()
 		for range 29 { // the connect was one of the burst
-			p.sendBinary(packedEvent("\x91\xa4echo"))
-			p.expect(packedEvent("\x91\xa4echo"))
+			p.sendBinary(msgpackEvent("\x91\xa4echo"))
+			p.expect(msgpackEvent("\x91\xa4echo"))
 		}
 		equal(t, time.Since(began).Round(100*time.Millisecond), 2*time.Second)
 	})

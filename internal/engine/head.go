@@ -10,7 +10,7 @@ import (
 // A keptHeader holds a request's headers in one string until somebody asks for them.
 // As a map, those of a browser would take three times the room, and few games look.
 type keptHeader struct {
-	flat string // names and values in turn, each after its length and a colon
+	flat   string // names and values in turn, each after its length and a colon
 	once   sync.Once
 	header http.Header
 }

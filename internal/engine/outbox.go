@@ -30,7 +30,7 @@ type outbox struct {
 	carrier  *carrier   // of ws, if it has one
 	draining bool       // a goroutine is writing to ws
 	dead     bool
-	packed   bool   // Socket.IO packets leave as MessagePack
+	msgpack  bool   // Socket.IO packets leave as MessagePack
 	release  bool   // the poll should return even if empty
 	probed   bool   // the client is about to leave polling
 	farewell string // once sealed, the packet for the last poll
@@ -131,7 +131,7 @@ func (s *Session) push(op wire.Opcode, head string, body []byte, attachments [][
 	for _, data := range attachments {
 		frames = wire.AppendFrame(frames, wire.Binary, s.binaryHead(), data)
 	}
-	if o.packed && op == wire.Text && strings.HasPrefix(head, typeMessage) {
+	if o.msgpack && op == wire.Text && strings.HasPrefix(head, typeMessage) {
 		frames = s.repack(frames, len(o.queue.bytes))
 	}
 	o.held += len(frames) - len(o.queue.bytes)

@@ -17,8 +17,8 @@ import (
 
 var expect = testkit.Expect
 
-// packed is a binary message as socket.io-msgpack-parser writes it.
-func packed(kind int, data any) string {
+// asMsgpack is a binary message as socket.io-msgpack-parser writes it.
+func asMsgpack(kind int, data any) string {
 	payload, _ := msgpack.Marshal(struct {
 		Type int    `msgpack:"type"`
 		Data any    `msgpack:"data"`
@@ -38,9 +38,9 @@ var labels = map[string]string{
 	`t2["cut`:                               "(other)",
 	`t`:                                     "(other)",
 	`tits own format`:                       "(other)",
-	packed(2, []any{"move", make([]int, 999)}): "move",
-	packed(3, []any{"result"}):                 "(ack)",
-	"b\x81\xa4data\xdd\xff\xff\xff\xff":        "(other)",
+	asMsgpack(2, []any{"move", make([]int, 999)}): "move",
+	asMsgpack(3, []any{"result"}):                 "(ack)",
+	"b\x81\xa4data\xdd\xff\xff\xff\xff":           "(other)",
 }
 
 func TestAMessageIsLabelledByItsEvent(t *testing.T) {
@@ -82,11 +82,11 @@ func tapped(whole []byte) string {
 
 func TestATapShowsEventsAndNoCredentials(t *testing.T) {
 	for whole, want := range map[string]string{
-		`t2/chat,["say","<b>"]`:                      `{"event":"say","namespace":"/chat","data":["say","\u003cb\u003e"],"bytes":20}`,
-		`t0{"token":"secret"}`:                       `{"event":"(connect)","namespace":"/","bytes":19}`,
-		`t0/admin?token=secret,`:                     `{"event":"(connect)","namespace":"/admin","bytes":21}`,
-		packed(2, []any{"say", 1}):                   `{"event":"say","namespace":"/","data":["say",1],"bytes":24}`,
-		packed(0, map[string]any{"token": "secret"}): `{"event":"(connect)","bytes":32}`,
+		`t2/chat,["say","<b>"]`:                         `{"event":"say","namespace":"/chat","data":["say","\u003cb\u003e"],"bytes":20}`,
+		`t0{"token":"secret"}`:                          `{"event":"(connect)","namespace":"/","bytes":19}`,
+		`t0/admin?token=secret,`:                        `{"event":"(connect)","namespace":"/admin","bytes":21}`,
+		asMsgpack(2, []any{"say", 1}):                   `{"event":"say","namespace":"/","data":["say",1],"bytes":24}`,
+		asMsgpack(0, map[string]any{"token": "secret"}): `{"event":"(connect)","bytes":32}`,
 	} {
 		expect(t, whole, tapped([]byte(whole)), want)
 	}

@@ -12,9 +12,9 @@ import (
 //
 // It has no binary types and no attachments. The id and the data may be missing, and other keys mean nothing.
 
-// ParsePacked reads a client's packet in that format, as the packet and the attachments that it would be in the
+// ParseMsgpack reads a client's packet in that format, as the packet and the attachments that it would be in the
 // default one. The packet's Data overwrites buffer, which grows as need be and is good for the next call.
-func ParsePacked(buffer *[]byte, message []byte, limits Limits) (Packet, [][]byte, error) {
+func ParseMsgpack(buffer *[]byte, message []byte, limits Limits) (Packet, [][]byte, error) {
 	u := unpacker{rest: message, limits: limits, out: (*buffer)[:0]}
 	p := u.packet()
 	*buffer = u.out

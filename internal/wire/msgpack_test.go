@@ -71,7 +71,7 @@ func TestPackUsesEachAttachmentOnce(t *testing.T) {
 	}
 }
 
-func packedEvent(data string) string { return "\x83\xa4type\x02\xa3nsp\xa1/\xa4data" + data }
+func msgpackEvent(data string) string { return "\x83\xa4type\x02\xa3nsp\xa1/\xa4data" + data }
 
 var refusedPackets = map[string]error{
 	"":                               ErrMalformed,
@@ -86,27 +86,27 @@ var refusedPackets = map[string]error{
 	"\x84\xa4type\x02\xa3nsp\xa1/\xa4data\x91\x01\xa2id\xff": ErrMalformed,
 	"\x83\xa4type\x00\xa3nsp\xa1/\xa4data\xc4\x00":           ErrMalformed,
 
-	packedEvent("\x90"):                                       ErrMalformed,
-	packedEvent("\x91\x01\x01"):                               ErrMalformed,
-	packedEvent("\x92\x01\xc1"):                               ErrMalformed,
-	packedEvent("\x92\x01\xd4\x07\x00"):                       ErrMalformed,
-	packedEvent("\x92\x01\x81\x90\x01"):                       ErrMalformed,
-	packedEvent("\xdd\xff\xff\xff\xff\x01"):                   ErrMalformed,
-	packedEvent("\x92\x01\xdb\xff\xff\xff\xff"):               ErrMalformed,
-	packedEvent("\x92\x01\xc6\xff\xff\xff\xff"):               ErrMalformed,
-	packedEvent("\x92\x01\xc9\xff\xff\xff\xff\x00"):           ErrMalformed,
-	packedEvent("\x92\x01\x91\x91\x90"):                       ErrTooDeep,
-	packedEvent("\x92\x01\x91\x91\xc4\x00"):                   ErrTooDeep,
-	packedEvent("\x94\x01\xc4\x00\xc4\x00\xc4\x00"):           ErrAttachments,
-	packedEvent("\x92\x01\xb4" + strings.Repeat("\x00", 20)):  ErrTooLarge,
-	packedEvent("\x92\x01\xc4\x50" + strings.Repeat("x", 80)): ErrTooLarge,
+	msgpackEvent("\x90"):                                       ErrMalformed,
+	msgpackEvent("\x91\x01\x01"):                               ErrMalformed,
+	msgpackEvent("\x92\x01\xc1"):                               ErrMalformed,
+	msgpackEvent("\x92\x01\xd4\x07\x00"):                       ErrMalformed,
+	msgpackEvent("\x92\x01\x81\x90\x01"):                       ErrMalformed,
+	msgpackEvent("\xdd\xff\xff\xff\xff\x01"):                   ErrMalformed,
+	msgpackEvent("\x92\x01\xdb\xff\xff\xff\xff"):               ErrMalformed,
+	msgpackEvent("\x92\x01\xc6\xff\xff\xff\xff"):               ErrMalformed,
+	msgpackEvent("\x92\x01\xc9\xff\xff\xff\xff\x00"):           ErrMalformed,
+	msgpackEvent("\x92\x01\x91\x91\x90"):                       ErrTooDeep,
+	msgpackEvent("\x92\x01\x91\x91\xc4\x00"):                   ErrTooDeep,
+	msgpackEvent("\x94\x01\xc4\x00\xc4\x00\xc4\x00"):           ErrAttachments,
+	msgpackEvent("\x92\x01\xb4" + strings.Repeat("\x00", 20)):  ErrTooLarge,
+	msgpackEvent("\x92\x01\xc4\x50" + strings.Repeat("x", 80)): ErrTooLarge,
 }
 
 var tight = Limits{Size: 100, Depth: 3, Attachments: 2}
 
-func TestParsePackedRefuses(t *testing.T) {
+func TestParseMsgpackRefuses(t *testing.T) {
 	for message, want := range refusedPackets {
-		if _, _, err := ParsePacked(new([]byte), []byte(message), tight); !errors.Is(err, want) {
+		if _, _, err := ParseMsgpack(new([]byte), []byte(message), tight); !errors.Is(err, want) {
 			t.Errorf("%q: got %v, want %v", message, err, want)
 		}
 	}
@@ -115,14 +115,14 @@ func TestParsePackedRefuses(t *testing.T) {
 // As socket.io-client writes it, with an option that has no meaning here.
 const wholePacket = "\x85\xa4type\x02\xa4data\x93\xa1e\xc4\x01x\x91\x90\xa7options\x81\xa8compress\xc3\xa2id\xcc\xc8\xa3nsp\xa2/a"
 
-func TestParsePackedTakesOnlyAWholePacket(t *testing.T) {
-	p, attachments, err := ParsePacked(new([]byte), []byte(wholePacket), tight)
+func TestParseMsgpackTakesOnlyAWholePacket(t *testing.T) {
+	p, attachments, err := ParseMsgpack(new([]byte), []byte(wholePacket), tight)
 	want := Packet{Type: Event, Attachments: 1, Namespace: []byte("/a"), ID: 200, Data: []byte(`["e",` + firstPlaceholder + `,[[]]]`)}
 	if diff := cmp.Diff(want, p) + cmp.Diff([][]byte{{'x'}}, attachments); diff != "" || err != nil {
 		t.Error(diff, err)
 	}
 	for n := range len(wholePacket) {
-		if _, _, err := ParsePacked(new([]byte), []byte(wholePacket[:n]), tight); !errors.Is(err, ErrMalformed) {
+		if _, _, err := ParseMsgpack(new([]byte), []byte(wholePacket[:n]), tight); !errors.Is(err, ErrMalformed) {
 			t.Errorf("the first %d bytes: %v", n, err)
 		}
 	}
@@ -141,7 +141,7 @@ func TestARepackerRemembersOnlyTheSamePacket(t *testing.T) {
 	p := Packet{Type: Event, Namespace: rootNamespace, ID: NoID, Data: []byte(`[1,` + firstPlaceholder + `]`)}
 	for _, data := range []string{"a", "a", "b", "b"} {
 		got, err := r.Repack(framesOf(p, [][]byte{[]byte(data)}))
-		if string(got) != packedEvent("\x92\x01\xc4\x01"+data) || err != nil {
+		if string(got) != msgpackEvent("\x92\x01\xc4\x01"+data) || err != nil {
 			t.Errorf("%s: got %q, %v", data, got, err)
 		}
 		if data == "b" {
@@ -157,13 +157,13 @@ func TestARepackerRemembersOnlyTheSamePacket(t *testing.T) {
 }
 
 // What is accepted is a packet that the default format accepts under the same limits, and it survives the way back.
-func FuzzParsePacked(f *testing.F) {
+func FuzzParseMsgpack(f *testing.F) {
 	f.Add([]byte(wholePacket))
 	for message := range refusedPackets {
 		f.Add([]byte(message))
 	}
 	f.Fuzz(func(t *testing.T, message []byte) {
-		p, attachments, err := ParsePacked(new([]byte), message, tight)
+		p, attachments, err := ParseMsgpack(new([]byte), message, tight)
 		if err != nil {
 			return
 		}
@@ -177,7 +177,7 @@ func FuzzParsePacked(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		back, _, err := ParsePacked(new([]byte), again, roomy)
+		back, _, err := ParseMsgpack(new([]byte), again, roomy)
 		if err != nil || describe(back) != describe(p) && !bytes.Contains(message, []byte("_placeholder")) {
 			t.Fatalf("%s came back as %s, %v", describe(p), describe(back), err)
 		}
@@ -211,10 +211,10 @@ func FuzzPack(f *testing.F) {
 	})
 }
 
-func TestParsePackedAllocatesOnlyForAttachments(t *testing.T) {
-	buffer, message := new([]byte), []byte(packedEvent("\x93\xd9\x40"+strings.Repeat("é", 32)+"\x81\xa1x\xcd\x01\x00\xca\x3f\x00\x00\x00"))
+func TestParseMsgpackAllocatesOnlyForAttachments(t *testing.T) {
+	buffer, message := new([]byte), []byte(msgpackEvent("\x93\xd9\x40"+strings.Repeat("é", 32)+"\x81\xa1x\xcd\x01\x00\xca\x3f\x00\x00\x00"))
 	n := testing.AllocsPerRun(10, func() {
-		if _, _, err := ParsePacked(buffer, message, roomy); err != nil {
+		if _, _, err := ParseMsgpack(buffer, message, roomy); err != nil {
 			t.Fatal(err)
 		}
 	})

@@ -16,7 +16,7 @@ var repackers = sync.Pool{New: func() any { return new(wire.Repacker) }}
 func (s *Session) UseMessagePack() {
 	s.out.mu.Lock()
 	defer s.out.mu.Unlock()
-	s.out.packed = true
+	s.out.msgpack = true
 }
 
 // repack replaces the packet that ends frames, from start on, with its MessagePack form.
