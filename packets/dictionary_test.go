@@ -107,6 +107,16 @@ func TestCompletion(t *testing.T) {
 			own:  packets.Additions{Inputs: []string{"wave", "zap", "dig", "chat"}, EventKinds: []string{"boom"}},
 			want: entries{"input.dig": "13", "input.wave": "14", "input.zap": `"z"`, "input.chat": "10", "eventKind.boom": "7"},
 		},
+		"steer and atTile take no number that a game's own input had before them": {
+			file: `{}`,
+			own:  packets.Additions{Inputs: []string{"wave", "zap", "dig"}},
+			want: entries{"input.dig": "13", "input.wave": "14", "input.zap": "15", "input.atTile": "16", "input.steer": "17"},
+		},
+		"a game's own steer is numbered among its others": {
+			file: `{}`,
+			own:  packets.Additions{Inputs: []string{"wave", "steer", "dig"}},
+			want: entries{"input.dig": "13", "input.steer": "14", "input.wave": "15", "input.atTile": "16"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d, got := dictionary(t, c.file, c.own), entries{}

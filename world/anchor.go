@@ -32,7 +32,8 @@ func changesWalk(action string) bool {
 // anchor takes an atTile, whose value is [x, y, action, value].
 func (e *Entity) anchor(in *Input) Refusal {
 	var parts []json.RawMessage
-	if len(in.Value) > maxAnchorBytes || json.Unmarshal(in.Value, &parts) != nil || len(parts) != 4 {
+	value, err := json.Marshal(in.Value) // as a recording spells it, since a replay must keep the same bytes
+	if err != nil || len(value) > maxAnchorBytes || json.Unmarshal(value, &parts) != nil || len(parts) != 4 {
 		return Invalid
 	}
 	x, xOK := Value(parts[0]).Int()

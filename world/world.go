@@ -229,6 +229,8 @@ func (e *Entity) perform(in *Input) (reason Refusal) {
 	switch rule := w.config.Rules.Inputs[in.Action]; {
 	case e.gone:
 		return Unavailable
+	case rule == nil && in.Action == actionSteer: // only the rules that it asks are limited, so a key is always let go
+		return e.steer(in)
 	case w.tally.byInputsOf[in.Character] >= maxSentEach:
 		return TooFast
 	case rule != nil:
@@ -236,8 +238,6 @@ func (e *Entity) perform(in *Input) (reason Refusal) {
 		w.guard(func() { reason = rule(w, e, Value(in.Value)) })
 		w.input = nil
 		return reason
-	case in.Action == actionSteer:
-		return e.steer(in)
 	case in.Action == actionAtTile:
 		return e.anchor(in)
 	}

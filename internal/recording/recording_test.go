@@ -56,7 +56,16 @@ func record(dir string, size int64, ticks int, log *zap.Logger) []string {
 			send("drop", "[1, 1]")
 			send("chat", `"<b>\u2028"`)
 			send("stop", "null")
-		case choice < 8:
+		case choice < 4:
+			send("steer", "%d", random.IntN(4))
+		case choice == 4:
+			tile := w.Player(character).NextTile()
+			send("atTile", `[%d, %d, "moveTo", [ %d, %d ]]`, tile.X, tile.Y, tile.X+random.IntN(5), tile.Y)
+			send("atTile", `[%d, %d, "chat", "<é>"]`, tile.X+1, tile.Y)
+			send("atTile", `[%d, %d, "moveTo", [ %d, %d ]]`, tile.X+2, tile.Y, tile.X, tile.Y)
+		case choice == 5:
+			send("steer", "null")
+		case choice < 10:
 			tile := image.Pt(random.IntN(m.Width), random.IntN(m.Height))
 			send("moveTo", "[%d,%d]", tile.X, tile.Y)
 		default:

@@ -69,6 +69,13 @@ var overVars = map[string]packets.Field[*replica]{
 		}
 		return dst
 	},
+	"solidSize": func(dst []byte, r *replica) []byte {
+		if e := r.entity; e.Solid() && e.Shown("solidSize") == nil {
+			size := e.Object().Area.Size()
+			return append(dst, packets.List(dst[len(dst):]).Tuple(size.X, size.Y)...)
+		}
+		return dst
+	},
 }
 
 var objectClass = packets.Text(func(r *replica) string { return r.entity.Object().Class })
@@ -90,13 +97,6 @@ var builtinFields = map[string]packets.Field[*replica]{
 			return append(dst, packets.List(dst[len(dst):]).Tuple(tile.X, tile.Y)...)
 		}
 		return append(dst, '0')
-	},
-	"solidSize": func(dst []byte, r *replica) []byte {
-		if !r.entity.Solid() {
-			return dst
-		}
-		size := r.entity.Object().Area.Size()
-		return append(dst, packets.List(dst[len(dst):]).Tuple(size.X, size.Y)...)
 	},
 	"equipment": func(dst []byte, r *replica) []byte {
 		dst = append(dst, '[')
