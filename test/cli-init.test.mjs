@@ -69,8 +69,8 @@ test("a game with only maps gets that page, which draws it without art", async (
   const colourAt = async (tile) => page.evaluate(([x, y]) => [...document.querySelector("canvas").getContext("2d").getImageData(x, y, 1, 1).data], await pointAt(tile));
   assert.deepEqual(await colourAt({ x: 0, y: 0 }), [0x41, 0x3f, 0x5c, 255]);
   assert.deepEqual(await colourAt({ x: 3, y: 3 }), [0xa9, 0xac, 0xb6, 255]);
-  await page.keyboard.press("ArrowDown");
-  await until(({ self }) => self.y === 2);
+  await page.keyboard.down("ArrowDown");
+  await until(({ self }) => self.y === 3); // A held key walks up to the wall.
 });
 
 test("a game's own page comes first", async (t) => {

@@ -12,6 +12,8 @@ const client = connect<Fishing>({ token: async () => "token" });
 client.send("cast", { bait: 1 });
 client.send("reel");
 client.send("moveTo", [1, 2]);
+client.send("steer", null);
+connect({ predict: true }).steer(1) satisfies number;
 client.send("buy", { item: 1, count: 2 });
 client.onMessage("bite", ({ weight }) => weight satisfies number);
 client.onMessage("dialogue", (dialogue) => dialogue satisfies Dialogue | null);
