@@ -113,7 +113,7 @@ export interface Client<Game extends GameTypes = {}> extends RpgMethods {
   on<Name extends keyof Events>(name: Name, listener: (value: Events<Game>[Name]) => void): () => void;
   /** Likewise for the messages of one name, a game's own too. */
   onMessage<Name extends keyof MessagesOf<Game> & string>(name: Name, listener: (value: MessagesOf<Game>[Name]) => void): () => void;
-  /** Where to draw an entity, in fractions of tiles. `now` is on the clock of `performance.now()`. */
+  /** Where to draw an entity, in fractions of tiles. `now` is on the clock of `performance.now()`. With `predict`, `self` is ahead of the server. */
   position(entity: Entity, now?: number): Point;
   /** The same place, with how the entity looks there. Its own `direction` and `destination` can be ahead of the picture. */
   pose(entity: Entity, now?: number): Pose;
