@@ -188,11 +188,11 @@ func (m *Mirror) stepRow(id, turn int) (string, error) {
 	direction, _ := strconv.Atoi(e.Values[d.direction]) // 0 if empty
 	to := e.Tile.Add([...]image.Point{{0, -1}, {1, 0}, {0, 1}, {-1, 0}}[direction&3])
 	values := map[int]int{d.x: to.X, d.y: to.Y, d.direction: (direction + turn) & 3}
-	row := strconv.Itoa(id) + "," + maskText(1<<d.x|1<<d.y|1<<d.direction)
+	row := []string{strconv.Itoa(id), maskText(1<<d.x | 1<<d.y | 1<<d.direction)}
 	for field := range d.exports {
 		if value, changes := values[field]; changes {
-			row += "," + strconv.Itoa(value)
+			row = append(row, strconv.Itoa(value))
 		}
 	}
-	return "[" + row + "]", nil
+	return "[" + strings.Join(row, ",") + "]", nil
 }
