@@ -39,7 +39,7 @@ func colyseusWalkers(p *process, maps []string, g *ground) joiner {
 
 // joinColyseus asks the matchmaker for a seat by a method and a room's name, and takes it.
 func joinColyseus(ctx context.Context, p *process, request, options string) (*websocket.Conn, error) {
-	response, err := http.Post("http://"+p.address+"/matchmake/"+request, "application/json", strings.NewReader(options))
+	response, err := http.Post(p.url+"/matchmake/"+request, "application/json", strings.NewReader(options))
 	if err != nil {
 		return nil, err
 	}
@@ -48,13 +48,17 @@ func joinColyseus(ctx context.Context, p *process, request, options string) (*we
 	if err := json.NewDecoder(response.Body).Decode(&reserved); err != nil {
 		return nil, err
 	}
-	url := "ws://" + p.address + "/" + reserved.ProcessID + "/" + reserved.RoomID + "?sessionId=" + reserved.SessionID
+	url := strings.Replace(p.url, "http", "ws", 1) + "/" + reserved.ProcessID + "/" + reserved.RoomID + "?sessionId=" + reserved.SessionID
 	ws, _, err := websocket.DefaultDialer.DialContext(ctx, url, nil) //nolint:bodyclose // the library has
 	if err != nil {
 		return nil, err
 	}
-	if _, _, err = ws.ReadMessage(); err != nil {
+	_, greeting, err := ws.ReadMessage()
+	if err != nil {
 		return nil, err
+	}
+	if !bytes.HasPrefix(greeting, []byte{codeJoinRoom}) {
+		return nil, fmt.Errorf("the room answered %q", greeting)
 	}
 	return ws, ws.WriteMessage(websocket.BinaryMessage, []byte{codeJoinRoom})
 }

@@ -1,146 +1,100 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
-	"time"
 
-	"github.com/tilewire/tilewire/internal/bot"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
-const (
-	clickEvery = 2 * time.Second
-	settleFor  = 3 * time.Second
-	joinAtOnce = 20
+const arenaSize, arenaSide = 50, 32
 
-	arenaPlayers, arenaSize = 1000, 50
-)
+// english puts commas in the thousands.
+var english = message.NewPrinter(language.English)
 
-type joiner = func(ctx context.Context, n int) (bot.Bot, error)
+func inArenas() string { return english.Sprintf("%d players in rooms of %d", *players, arenaSize) }
 
-var playerColumns = []string{"CPU, µs a player-second", "KB a player", "Bytes a player-second", "p99 between frames, ms", "p99 to an ack, ms"}
-
-// play measures playerColumns on a server that has just started, and stops it.
-func play(p *process, players int, every time.Duration, join joiner) []float64 {
-	defer p.stop()
-	time.Sleep(time.Second)
-	emptyKB := p.family.residentKB()
-	load := gather(players, every, join)
-	defer load.Close()
-
-	load.Measure()
-	cpu := p.family.cpu()
-	p.observe()
-	r, n := report(load), float64(players)
-	return []float64{(p.family.cpu() - cpu) * 1e6 / n / r.Seconds, (p.family.residentKB() - emptyKB) / n, r.Bytes, r.Gap.P99, r.Ack.P99}
-}
-
-// gather returns a crowd that has settled into its play.
-func gather(players int, every time.Duration, join joiner) *bot.Load {
-	load := bot.NewLoad(context.Background(), every)
-	load.Add(players, joinAtOnce, join)
-	time.Sleep(settleFor)
-	return load
-}
-
-func report(load *bot.Load) bot.Report {
-	r := load.Report()
-	if len(r.Errors) > 0 {
-		log.Panicf("bots failed: %v", r.Errors)
-	}
-	return r
-}
-
-// walkers play the tile world. So that their one core can keep up, only some
-// decode what they get; the rest count it.
-func walkers(p *process, maps []string, checkEvery int) joiner {
-	return func(ctx context.Context, n int) (bot.Bot, error) {
-		player, err := bot.Join(ctx, p.endpoint, map[string]string{"map": maps[n%len(maps)]})
-		if err != nil {
-			return nil, err
-		}
-		if checkEvery > 0 && n%checkEvery == 0 {
-			return bot.NewWalker(player), nil
-		}
-		return counter{bot.NewWalker(player), player.Socket}, nil
-	}
-}
-
-const someCheck = 23 // a prime, so that they are spread over the maps
-
-type counter struct {
-	bot.Bot
-	socket *bot.Socket
-}
-
-func (c counter) Act() (int, error) {
-	_, err := c.Bot.Act()
-	return 0, err
-}
-
-func (c counter) Hear() (bot.Heard, error) {
-	event, err := c.socket.Next()
-	return bot.Heard{Bytes: len("42") + len(event)}, err
-}
+func roomsOf(players, roomSize int) int { return (players + roomSize - 1) / roomSize }
 
 // contenders play the same walking game.
-func contenders(players, roomSize, side int) map[string]row {
-	game, maps := walkingGame(side, players/roomSize)
-	return map[string]row{
-		"floor": {"floor", func() []float64 {
-			p := start(must(os.Executable()), "-floor")
+type contenders struct{ floor, tilewire, packed, node, bun, hosted, colyseus row }
+
+// newContenders gives the flags to each server that it starts.
+func newContenders(players, roomSize, side int, flags ...string) contenders {
+	game, maps := walkingGame(side, roomsOf(players, roomSize))
+	peerArgs := slices.Concat(flags, []string{game})
+	tilewireFlags := slices.Concat(flags, []string{"--room-size", strconv.Itoa(roomSize)})
+	walk := func(p *process) []float64 { return play(p, players, clickEvery, walkers(p, maps, someCheck)) }
+	return contenders{
+		floor: row{"floor", func() []float64 {
+			p := start(slices.Concat([]string{must(os.Executable())}, flags, []string{"-floor"})...)
 			return play(p, players, clickEvery, walkers(p, maps, 0))
 		}},
-		"tilewire": {"tilewire", func() []float64 {
-			p := startTilewire(game, "--room-size", strconv.Itoa(roomSize))
-			return play(p, players, clickEvery, walkers(p, maps, someCheck))
+		tilewire: row{"tilewire", func() []float64 { return walk(startTilewire(game, tilewireFlags...)) }},
+		packed: row{"tilewire, packed", func() []float64 {
+			p := startTilewire(game, tilewireFlags...)
+			return play(p, players, clickEvery, walkersWithEncoding("packed", p, maps, someCheck))
 		}},
-		"socketio": {"Node Socket.IO", func() []float64 {
-			p := startPeer("socketio", game)
-			return play(p, players, clickEvery, walkers(p, maps, someCheck))
-		}},
-		"hosted": {"Node, hosted", func() []float64 {
-			p := startHosted("socketio", game)
-			return play(p, players, clickEvery, walkers(p, maps, someCheck))
-		}},
-		"colyseus": {"Colyseus", func() []float64 {
-			p := startPeer("colyseus", game)
+		node:   row{"Node Socket.IO", func() []float64 { return walk(startPeer("socketio", peerArgs...)) }},
+		bun:    row{"Bun Socket.IO", func() []float64 { return walk(startOnBun("socketio", peerArgs...)) }},
+		hosted: row{"Node, hosted", func() []float64 { return walk(startHosted("socketio", peerArgs...)) }},
+		colyseus: row{"Colyseus", func() []float64 {
+			p := startPeer("colyseus", peerArgs...)
 			return play(p, players, clickEvery, colyseusWalkers(p, maps, pillars(side)))
 		}},
 	}
 }
 
+func (c contenders) cpuAgainstFloor() ratio {
+	return ratio{"CPU against the floor", cpuColumn, c.floor.label}
+}
+
 func arenas() workload {
-	c := contenders(arenaPlayers, arenaSize, 32)
-	return workload{"1,000 players in rooms of 50", playerColumns, []row{c["floor"], c["tilewire"], c["socketio"], c["hosted"], c["colyseus"]}, true}
+	c := newContenders(*players, arenaSize, arenaSide)
+	return workload{
+		title: inArenas(), columns: playerColumns,
+		rows: []row{c.floor, c.tilewire, c.packed, c.bun, c.node, c.hosted, c.colyseus},
+		ratios: []ratio{
+			c.cpuAgainstFloor(), {"Memory against Node", memoryColumn, c.node.label}, {"Bytes against Colyseus", bytesColumn, c.colyseus.label},
+		},
+	}
+}
+
+func arenasWithTLS() workload {
+	c := newContenders(*players, arenaSize, arenaSide, tlsFlags()...)
+	return workload{
+		title: inArenas() + ", with TLS", columns: playerColumns,
+		rows:   []row{c.floor, c.tilewire, c.packed, c.node},
+		ratios: []ratio{c.cpuAgainstFloor(), {"CPU against Node", cpuColumn, c.node.label}},
+	}
 }
 
 func bigMap() workload {
-	c := contenders(1000, 1000, 256)
-	return workload{"1,000 players on one 256×256 map", playerColumns, []row{c["floor"], c["tilewire"], c["socketio"]}, true}
+	c := newContenders(*players, *players, 256)
+	return workload{
+		title: english.Sprintf("%d players on one 256×256 map", *players), columns: playerColumns,
+		rows:   []row{c.floor, c.tilewire, c.packed, c.node},
+		ratios: []ratio{c.cpuAgainstFloor()},
+	}
 }
 
 func scale() workload {
-	w := workload{title: "tilewire, in rooms of 50", columns: playerColumns, ratio: true}
+	w := workload{title: "tilewire, in rooms of 50", columns: playerColumns, ratios: cpuAgainstFirst}
 	for _, players := range []int{200, 2000} {
-		w.rows = append(w.rows, row{fmt.Sprint(players, " players"), contenders(players, 50, 32)["tilewire"].measure})
+		w.rows = append(w.rows, row{fmt.Sprint(players, " players"), newContenders(players, arenaSize, arenaSide).tilewire.measure})
 	}
 	return w
 }
 
 func recording() workload {
-	game, maps := walkingGame(32, 20)
 	with := func(flags ...string) func() []float64 {
-		return func() []float64 {
-			p := startTilewire(game, flags...)
-			return play(p, 1000, clickEvery, walkers(p, maps, someCheck))
-		}
+		return newContenders(*players, arenaSize, arenaSide, flags...).tilewire.measure
 	}
-	return workload{"1,000 players in rooms of 50", playerColumns, []row{
+	return workload{title: inArenas(), columns: playerColumns, ratios: cpuAgainstFirst, rows: []row{
 		{"not recorded", with()}, {"recorded", with("--record", filepath.Join(scratch, "recordings"))},
-	}, true}
+	}}
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"os"
-	"os/exec"
 	"time"
 )
 
@@ -37,36 +36,35 @@ func playHosting(p *process, players int, every time.Duration, join joiner) []fl
 }
 
 func hostedArenas() workload {
-	game, maps := walkingGame(32, arenaPlayers/arenaSize)
-	return workload{"1,000 players in rooms of 50", hostingColumns, plainAndHosted(func(p *process) []float64 {
-		return playHosting(p, arenaPlayers, clickEvery, walkers(p, maps, someCheck))
-	}, "socketio", game), true}
+	game, maps := walkingGame(arenaSide, roomsOf(*players, arenaSize))
+	return workload{title: inArenas(), columns: hostingColumns, ratios: cpuAgainstFirst, rows: plainAndHosted(func(p *process) []float64 {
+		return playHosting(p, *players, clickEvery, walkers(p, maps, someCheck))
+	}, "socketio", game)}
 }
 
 func hostedIOGame() workload {
-	return workload{"50 players of the .io game", hostingColumns, plainAndHosted(func(p *process) []float64 {
+	return workload{title: "50 players of the .io game", columns: hostingColumns, ratios: cpuAgainstFirst, rows: plainAndHosted(func(p *process) []float64 {
 		return playHosting(p, ioPlayers, steerEvery, pilots(p))
-	}, "io-game"), true}
+	}, "io-game")}
 }
 
 func hostedDelay() workload {
-	columns := []string{"Idle, median", "Idle, p99", "While 1,000 play, median", "While 1,000 play, p99"}
-	game, maps := walkingGame(32, arenaPlayers/arenaSize)
-	return workload{"Round trip to an ack, µs", columns, plainAndHosted(func(p *process) []float64 {
+	busy := english.Sprintf("While %d play", *players)
+	columns := []string{"Idle, median", "Idle, p99", busy + ", median", busy + ", p99"}
+	game, maps := walkingGame(arenaSide, roomsOf(*players, arenaSize))
+	return workload{title: "Round trip to an ack, µs", columns: columns, rows: plainAndHosted(func(p *process) []float64 {
 		defer p.stop()
 		idle := roundTrips(p)
-		load := gather(arenaPlayers, clickEvery, walkers(p, maps, someCheck))
+		load := gather(*players, clickEvery, walkers(p, maps, someCheck))
 		defer load.Close()
 		loaded := roundTrips(p)
 		report(load)
 		return append(idle, loaded...)
-	}, "socketio", game), false}
+	}, "socketio", game)}
 }
 
 // roundTrips runs timeEchoes in a process of its own, where it does not queue behind the bots' goroutines.
 func roundTrips(p *process) (micros []float64) {
-	probe := exec.Command(must(os.Executable()), "-for", duration.String(), "-echo", p.endpoint)
-	probe.Stderr = os.Stderr
-	check(json.Unmarshal(must(probe.Output()), &micros))
+	check(json.Unmarshal([]byte(output(must(os.Executable()), "-for", duration.String(), "-echo", p.endpoint)), &micros))
 	return micros
 }

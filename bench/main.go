@@ -1,12 +1,11 @@
 // Bench measures tilewire beside its peers, and under stress. It needs Linux,
-// two cores, Node.js and npm. docs/performance.md has the method and the results.
+// two cores, and Node.js 22 or micromamba. docs/performance.md has the method and the results.
 //
 //	go run ./bench                  the comparisons
 //	go run ./bench crowd storm      some workloads by name
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,28 +23,18 @@ import (
 var (
 	runs     = flag.Int("runs", 3, "how many runs each median is of")
 	duration = flag.Duration("for", 10*time.Second, "the measured part of a run")
+	players  = flag.Int("players", 1000, "how many play in arenas, big-map, tls, recording and hosted")
 	chart    = flag.String("chart", "", "write the arenas' result to this SVG file")
 	profile  = flag.String("profile", "", "write tilewire's latest CPU profile to this file")
-	only     = flag.String("only", "", "run only the rows whose label holds this")
+	only     = flag.String("only", "", "run only the rows whose label matches this regular expression")
 	floor    = flag.String("floor", "", "be the floor server, on this address")
+	tlsCert  = flag.String("tls-cert", "", "the floor server's certificate")
+	tlsKey   = flag.String("tls-key", "", "the floor server's key")
 	echo     = flag.String("echo", "", "be the client that times round trips, to this WebSocket URL")
 )
 
-// A workload is a table. Its rows take turns, so that each run's rows meet the same noise.
-type workload struct {
-	title   string
-	columns []string
-	rows    []row
-	ratio   bool // adds the first column, divided by that of the first row of the same run
-}
-
-type row struct {
-	label   string
-	measure func() []float64
-}
-
 var workloads = map[string]func() workload{
-	"arenas": arenas, "big-map": bigMap, "scale": scale, "io-game": ioGame, "recording": recording,
+	"arenas": arenas, "big-map": bigMap, "tls": arenasWithTLS, "keys": keys, "scale": scale, "io-game": ioGame, "recording": recording,
 	"ported-io-game": portedIOGame, "ported-bomber": portedBomber,
 	"hosted": hostedArenas, "hosted-io-game": hostedIOGame, "hosted-delay": hostedDelay,
 	"crowd": crowd, "chase": chase, "huge-map": hugeMap, "idle": idle, "storm": storm, "flood": flood, "churn": churn,
@@ -58,7 +48,7 @@ func main() {
 	log.SetFlags(0)
 	flag.Parse()
 	if *floor != "" {
-		log.Fatal(serveFloor(*floor))
+		log.Fatal(serveFloor(*floor, *tlsCert, *tlsKey))
 	}
 	if *echo != "" {
 		check(json.NewEncoder(os.Stdout).Encode(timeEchoes(*echo)))
@@ -66,13 +56,22 @@ func main() {
 	}
 	names := flag.Args()
 	if len(names) == 0 {
-		names = []string{"arenas", "big-map", "scale", "io-game"}
+		names = []string{"arenas", "big-map", "tls", "keys", "scale", "io-game"}
 	}
 	for _, name := range names {
 		if workloads[name] == nil {
 			log.Fatalf("there is no workload %q among %q", name, slices.Sorted(maps.Keys(workloads)))
 		}
 	}
+	labels, err := regexp.Compile(*only)
+	if err != nil {
+		log.Fatalf("-only: %v", err)
+	}
+	if *runs < 1 || *players < 1 || *duration < time.Second {
+		log.Fatal("-runs and -players must be at least 1, and -for at least 1s")
+	}
+	installPeers()
+	fmt.Println(versions())
 	scratch = must(os.MkdirTemp("", "tilewire-bench"))
 	defer os.RemoveAll(scratch)
 	command("go", "build", "-o", scratch, "./cmd/tilewire", "./examples/io-game", "./examples/bomber", "./examples/four-in-a-row")
@@ -80,8 +79,11 @@ func main() {
 
 	for _, name := range names {
 		w := workloads[name]()
-		w.rows = slices.DeleteFunc(w.rows, func(r row) bool { return !strings.Contains(r.label, *only) })
-		medians := w.run()
+		w.keep(labels)
+		log.Printf("\n%s: %s", name, strings.Join(w.columns, "; "))
+		began := time.Now()
+		medians := w.run(*runs)
+		log.Printf("%s took %s", name, time.Since(began).Round(time.Second))
 		w.print(medians)
 		if name == "arenas" && *chart != "" {
 			check(os.WriteFile(*chart, drawChart(w, medians), 0o644))
@@ -89,59 +91,21 @@ func main() {
 	}
 }
 
-func (w *workload) run() (medians [][]float64) {
-	results := make([][][]float64, len(w.rows)) // by row, then run
-	for run := range *runs {
-		for i, r := range w.rows {
-			results[i] = append(results[i], r.measure())
-			if w.ratio {
-				results[i][run] = append(results[i][run], results[i][run][0]/results[0][run][0])
-			}
-			log.Printf("run %d, %s: %.2f", run+1, r.label, results[i][run])
-		}
-	}
-	for _, byRun := range results {
-		var median []float64
-		for column := range byRun[0] {
-			slices.SortFunc(byRun, func(a, b []float64) int { return cmp.Compare(a[column], b[column]) })
-			median = append(median, byRun[len(byRun)/2][column])
-		}
-		medians = append(medians, median)
-	}
-	return medians
-}
-
-func (w *workload) print(medians [][]float64) {
-	columns := w.columns
-	if w.ratio {
-		columns = slices.Concat(columns, []string{"CPU against the first"})
-	}
-	fmt.Printf("\n| %s | %s |\n|---|%s\n", w.title, strings.Join(columns, " | "), strings.Repeat("--:|", len(columns)))
-	for i, r := range w.rows {
-		fmt.Print("| ", r.label)
-		for _, value := range medians[i] {
-			fmt.Print(" | ", figure(value))
-		}
-		fmt.Println(" |")
-	}
-}
-
-// figure shows no more digits than the noise allows.
-func figure(value float64) string {
-	switch {
-	case value == 0:
-		return "–"
-	case value < 10:
-		return fmt.Sprintf("%.2f", value)
-	default:
-		return fmt.Sprintf("%.0f", value)
-	}
-}
-
 func command(name string, args ...string) {
 	if output, err := exec.Command(name, args...).CombinedOutput(); err != nil {
 		log.Panicf("%s: %v\n%s", name, err, output)
 	}
+}
+
+// output returns what a program prints, and lets its complaints through.
+func output(name string, args ...string) string {
+	cmd := exec.Command(name, args...)
+	cmd.Stderr = os.Stderr
+	printed, err := cmd.Output()
+	if err != nil {
+		log.Panicf("%s: %v", name, err)
+	}
+	return strings.TrimSpace(string(printed))
 }
 
 // check ends the whole measurement, since no figure would be worth having. Deferred calls stop the servers.

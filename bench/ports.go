@@ -42,26 +42,26 @@ func startIOGame() *process {
 func fly(p *process) []float64 { return play(p, ioPlayers, steerEvery, pilots(p))[:4] }
 
 func ioGame() workload {
-	return workload{"50 players of the .io game", playerColumns[:4], []row{
+	return workload{title: "50 players of the .io game", columns: playerColumns[:4], ratios: cpuAgainstFirst, rows: []row{
 		{"tilewire", func() []float64 { return fly(startIOGame()) }},
 		{"Node Socket.IO", func() []float64 { return fly(startPeer("io-game")) }},
-	}, true}
+	}}
 }
 
 func portedIOGame() workload {
 	earlier := buildEarlier("io-game", scratch)
-	return workload{"50 players of the .io game", playerColumns[:4], []row{
+	return workload{title: "50 players of the .io game", columns: playerColumns[:4], ratios: cpuAgainstFirst, rows: []row{
 		{"package server", func() []float64 { return fly(earlier()) }},
 		{"room types", func() []float64 { return fly(startIOGame()) }},
-	}, true}
+	}}
 }
 
 func portedBomber() workload {
 	game := checkout("client/maps/yard.json", bomberMap())
 	earlier := buildEarlier("bomber", game)
 	bomb := func(p *process) []float64 { return play(p, bomberPlayers, moveEvery, bombers(p))[:4] }
-	return workload{"600 players of bomber, in matches of 3", playerColumns[:4], []row{
+	return workload{title: "600 players of bomber, in matches of 3", columns: playerColumns[:4], ratios: cpuAgainstFirst, rows: []row{
 		{"package server", func() []float64 { return bomb(earlier()) }},
 		{"room types", func() []float64 { return bomb(startPort("bomber", game)) }},
-	}, true}
+	}}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -9,10 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
@@ -23,11 +22,12 @@ const serverCore, botsCore = "0", "1"
 
 // process is a server, alone on its core.
 type process struct {
-	cmd               *exec.Cmd
-	address, endpoint string
-	admin             string // only tilewire has one
-	family            pids   // it and what it has started
-	game              pids   // those of them that run the game
+	cmd           *exec.Cmd
+	complaints    string // the file that takes its standard error
+	url, endpoint string
+	admin         string // only tilewire has one
+	family        pids   // it and what it has started
+	game          pids   // those of them that run the game
 }
 
 func freeAddress() string {
@@ -43,28 +43,36 @@ func start(args ...string) *process {
 }
 
 func startAt(address string, args ...string) *process {
-	p := &process{address: address, endpoint: must(bot.Endpoint("http://" + address))}
+	url := scheme(args) + "://" + address
+	p := &process{url: url, endpoint: must(bot.Endpoint(url))}
 	p.cmd = exec.Command("taskset", append([]string{"--cpu-list", serverCore}, args...)...)
-	p.cmd.Stderr = os.Stderr
+	complaints := must(os.CreateTemp(scratch, "stderr"))
+	defer complaints.Close()
+	p.cmd.Stderr, p.complaints = complaints, complaints.Name()
 	check(p.cmd.Start())
-	for deadline := time.Now().Add(time.Minute); !p.isReady(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			p.stop()
-			log.Panicf("%q never became ready", args)
-		}
+	if err := p.awaitReady(); err != nil {
+		p.stop()
+		log.Panicf("%q: %v", args, err)
 	}
 	p.family = pids{p.cmd.Process.Pid}
 	p.game = p.family
 	return p
 }
 
-func (p *process) isReady() bool {
-	response, err := http.Get("http://" + p.address + "/readyz")
-	if err != nil {
-		return false
+func (p *process) awaitReady() error {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+		response, err := http.Get(p.url + "/readyz")
+		if err == nil {
+			_ = response.Body.Close()
+			if response.StatusCode != http.StatusServiceUnavailable { // a peer may not know the route
+				return checkCipher(response.TLS)
+			}
+			err = errors.New(response.Status)
+		}
+		if hasExited(p.cmd.Process.Pid) || time.Now().After(deadline) {
+			return fmt.Errorf("it never became ready: %w", err)
+		}
 	}
-	defer response.Body.Close()
-	return response.StatusCode != http.StatusServiceUnavailable // a peer may not know the route
 }
 
 func serveTilewire(address string, args ...string) *process {
@@ -83,29 +91,6 @@ func startTilewire(game string, flags ...string) *process {
 	return serveTilewire(freeAddress(), append([]string{"--game", game, "--data", must(os.MkdirTemp(scratch, "data"))}, flags...)...)
 }
 
-var installPeers = sync.OnceFunc(func() { command("npm", "install", "--no-audit", "--no-fund", "--silent") })
-
-func peerScript(name string) string {
-	installPeers()
-	return filepath.Join("bench", "peers", name+".mjs")
-}
-
-func startPeer(name string, args ...string) *process {
-	return start(append([]string{"node", peerScript(name)}, args...)...)
-}
-
-// startHosted runs a peer under tilewire. The two share the one core.
-func startHosted(name string, args ...string) *process {
-	address := freeAddress()
-	p := serveTilewire(address, slices.Concat([]string{"--", "node", peerScript(name)}, args, []string{address})...)
-	if p.game = descendants(p.cmd.Process.Pid); len(p.game) == 0 {
-		p.stop()
-		log.Panic("tilewire is ready, and has started no game")
-	}
-	p.family = append(p.family, p.game...)
-	return p
-}
-
 func (p *process) stop() {
 	signal := syscall.SIGKILL
 	if len(p.family) > 1 {
@@ -113,6 +98,22 @@ func (p *process) stop() {
 	}
 	check(p.cmd.Process.Signal(signal))
 	_ = p.cmd.Wait() // it reports the signal
+	p.relayComplaints()
+}
+
+// relayComplaints only counts the overrun ticks, of which a busy server logs enough to bury the figures.
+func (p *process) relayComplaints() {
+	overruns := 0
+	for line := range strings.Lines(string(must(os.ReadFile(p.complaints)))) {
+		if strings.Contains(line, `"overrun":`) {
+			overruns++
+		} else {
+			log.Print(line)
+		}
+	}
+	if overruns > 0 {
+		log.Printf("overrun ticks that the next row's server logged: %d", overruns)
+	}
 }
 
 // observe lets the measured part of a run pass, and takes a profile if one is wanted.
@@ -134,4 +135,13 @@ func (p *process) metric(name string) float64 {
 	_, after, _ := strings.Cut(string(p.get("/metrics")), "\n"+name+" ")
 	value, _, _ := strings.Cut(after, "\n")
 	return must(strconv.ParseFloat(value, 64))
+}
+
+// awaitPlayers returns once exactly so many are connected.
+func (p *process) awaitPlayers(count int) {
+	for deadline := time.Now().Add(2 * time.Minute); p.metric("tilewire_players") != float64(count); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			log.Panicf("the server never had %d players", count)
+		}
+	}
 }

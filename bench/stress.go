@@ -46,7 +46,7 @@ func chase() workload {
 		game, maps := g.game(1, object{"monsters": object{"1": object{"name": "Hound", "speed": 3, "sight": 64}}})
 		p := startTilewire(game)
 		r := play(p, players, clickEvery, walkers(p, maps, someCheck))
-		return []float64{r[0] * players / 1e4, r[2], r[3]}
+		return []float64{r[cpuColumn] * players / 1e4, r[bytesColumn], r[3]}
 	}, 250, 1000)
 }
 
@@ -92,17 +92,26 @@ func idle() workload {
 
 var bystanderColumns = []string{"Others' p99 between frames, ms", "Others' p99 to an ack, ms"}
 
-// beside disturbs a server on which 500 play, and returns bystanderColumns for those eight seconds.
+// beside has 500 play beside those present, disturbs the server, and returns bystanderColumns for eight seconds.
 // They have a process of their own, or they would queue behind the disturbance in this one.
-func beside(p *process, maps []string, disturb func()) []float64 {
+func beside(p *process, maps []string, present int, disturb func()) []float64 {
+	const bystanders, measured = 500, 8 * time.Second
+	p.awaitPlayers(present)
 	var output bytes.Buffer
-	others := exec.Command(filepath.Join(scratch, "tilewire"), "bench", "http://"+p.address, "--json",
-		"--players=500", "--duration=8s", "--map="+strings.Join(maps, ","))
+	others := exec.Command(filepath.Join(scratch, "tilewire"), "bench", p.url, "--json",
+		"--players="+strconv.Itoa(bystanders), "--duration="+measured.String(), "--map="+strings.Join(maps, ","))
 	others.Stdout = &output
 	check(others.Start())
-	time.Sleep(settleFor)
+	p.awaitPlayers(present + bystanders)
+	began := time.Now()
+	time.Sleep(time.Second)
 	disturb()
-	check(others.Wait())
+	if time.Since(began) > measured {
+		log.Print("the next row's disturbance went on after the others had left")
+	}
+	if err := others.Wait(); err != nil {
+		log.Panicf("the others failed: %v: %s", err, &output)
+	}
 	var r bot.Report
 	check(json.Unmarshal(output.Bytes(), &r))
 	return []float64{r.Gap.P99, r.Ack.P99}
@@ -131,7 +140,7 @@ func storm() workload {
 		back := bot.NewLoad(context.Background(), never)
 		defer back.Close()
 		var took float64
-		others := beside(p, maps[:10], func() {
+		others := beside(p, maps[:10], 0, func() {
 			began := time.Now()
 			back.Add(clients, clients, func(ctx context.Context, n int) (bot.Bot, error) {
 				player, err := bot.Join(ctx, p.endpoint, map[string]string{"token": tokens[n]})
@@ -173,7 +182,7 @@ func flood() workload {
 			return flooder{counter{bot.NewWalker(player), player.Socket}, player}, nil
 		})
 		defer noise.Close()
-		return beside(p, maps, func() {})
+		return beside(p, maps, flooders, func() {})
 	}, 0, 10)
 }
 
@@ -181,13 +190,12 @@ func flood() workload {
 // Its rows are one server's life, so it takes one run.
 func churn() workload {
 	const visitors, rounds = 100, 5
-	*runs = 1
 	var p *process
 	var others *bot.Load
 	game, maps := walkingGame(32, 20)
 	var visits int64
 	columns := []string{"Visitors so far", "Goroutines", "Descriptors", "Live heap, KB", "Resident, MB"}
-	return sizes("Churn, while 500 play", columns, "after fifth %d", func(round int) []float64 {
+	w := sizes("Churn, while 500 play", columns, "after fifth %d", func(round int) []float64 {
 		if round == 1 {
 			p = startTilewire(game, "--grace", "2s", "--room-size", "50")
 			others = gather(500, clickEvery, walkers(p, maps[:10], someCheck))
@@ -216,4 +224,6 @@ func churn() workload {
 		p.get("/debug/pprof/heap?gc=1")
 		return []float64{float64(visits), p.metric("go_goroutines"), p.metric("process_open_fds"), p.metric("go_memstats_heap_alloc_bytes") / 1024, p.family.residentKB() / 1024}
 	}, 1, 2, 3, 4, rounds)
+	w.once, w.whole = true, true
+	return w
 }

@@ -11,12 +11,15 @@ import (
 type pids []int
 
 // Fields of /proc/PID/stat, counted from the one after the program's name.
-const statParent, statUser, statSystem, statResident = 1, 11, 12, 21
+const statState, statParent, statUser, statSystem, statResident = 0, 1, 11, 12, 21
 
 func readStat(pid int) ([]string, error) {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	return strings.Fields(string(stat[strings.LastIndex(string(stat), ")")+1:])), err
 }
+
+// hasExited is for a child that has not been waited for.
+func hasExited(pid int) bool { return must(readStat(pid))[statState] == "Z" }
 
 // descendants returns a process's children, and theirs.
 func descendants(parent int) (found pids) {

@@ -1,4 +1,4 @@
-# The programs that the tests run, and how to get them. test/run reads this file.
+# The programs that the tests run, and how to get them. test/run and bench/install read this file.
 
 golangci_lint_version=2.12.2
 apidiff_version=v0.0.0-20261211212107-2c960c75c82f
@@ -8,7 +8,7 @@ for folder in /usr/lib/postgresql/*/bin; do PATH+=:$folder; done
 have() { command -v "$1" >/dev/null; }
 
 fail() {
-  echo "test/run: $*" >&2
+  echo "$0: $*" >&2
   exit 1
 }
 

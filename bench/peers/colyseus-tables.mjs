@@ -1,13 +1,15 @@
-// Tables of four in a row on Colyseus, which wait for a second player. They store nothing, and send no patches on a timer.
+// Tables of four in a row on Colyseus, which wait for a second player. They store nothing, and have no state to patch.
 import { Room, Server } from "@colyseus/core";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 
 const [host, port] = process.argv[2].split(":");
+const HEARTBEAT = 25_000; // as in Socket.IO
+const HOUR = 3_600_000;
 
 class Table extends Room {
   maxClients = 2;
   autoDispose = false;
-  patchRate = null;
+  patchRate = HOUR; // With none at all, Colyseus would wake each room 60 times a second for its clock.
   /** @type {string[]} */
   players = [];
   /** @type {number[]} */
@@ -26,6 +28,6 @@ class Table extends Room {
   }
 }
 
-const server = new Server({ greet: false, transport: new WebSocketTransport() });
+const server = new Server({ greet: false, transport: new WebSocketTransport({ pingInterval: HEARTBEAT }) });
 server.define("table", Table);
 await server.listen(Number(port), host);

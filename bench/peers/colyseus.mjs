@@ -1,12 +1,15 @@
 // The walking game on Colyseus, whose schema makes the patches.
 import { Room, Server } from "@colyseus/core";
-import { schema } from "@colyseus/schema";
+import { schema, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
-import { Ground, TICK, Walker, host, port } from "./walking.mjs";
+import { host, port } from "./arguments.mjs";
+import { Ground, TICK, Walker } from "./walking.mjs";
 
 const WALK = 1;
-const Entity = schema({ x: "uint16", y: "uint16", direction: "uint8", goalX: "uint16", goalY: "uint16", type: "string" });
-const State = schema({ entities: { map: Entity } });
+const HEARTBEAT = 25_000; // as in Socket.IO
+// A "number" below 128 takes one byte.
+const Entity = schema({ x: t.number(), y: t.number(), direction: t.uint8(), goalX: t.number(), goalY: t.number(), type: t.string() }, "Entity");
+const State = schema({ entities: t.map(Entity) }, "State");
 
 class Walking extends Room {
   state = new State();
@@ -19,9 +22,6 @@ class Walking extends Room {
   /** @param {{map: string}} options */
   onCreate({ map }) {
     const ground = (this.ground = new Ground(map));
-    this.setSimulationInterval(() => {
-      for (const walker of this.walkers.values()) walker.tick();
-    }, TICK);
     this.onMessage(WALK, (client, [sequence, x, y]) => {
       const walker = this.walkers.get(client.sessionId);
       if (!walker) return;
@@ -30,9 +30,16 @@ class Walking extends Room {
     });
   }
 
+  // The world steps on the patches' timer, so a room wakes once a tick.
+  onBeforePatch() {
+    for (const walker of this.walkers.values()) walker.tick();
+  }
+
   /** @param {import("@colyseus/core").Client} client */
   onJoin({ sessionId }) {
-    const entity = new Entity({ ...this.ground?.anywhere(), type: "player" });
+    if (!this.ground) throw new Error("a player joined before the room was made");
+    const place = this.ground.anywhere();
+    const entity = new Entity({ ...place, goalX: place.x, goalY: place.y, type: "player" });
     this.state.entities.set(sessionId, entity);
     this.walkers.set(sessionId, new Walker(entity));
   }
@@ -44,6 +51,6 @@ class Walking extends Room {
   }
 }
 
-const server = new Server({ greet: false, transport: new WebSocketTransport() });
+const server = new Server({ greet: false, transport: new WebSocketTransport({ pingInterval: HEARTBEAT }) });
 server.define("walking", Walking).filterBy(["map"]);
-await server.listen(Number(port), host);
+await server.listen(port, host);

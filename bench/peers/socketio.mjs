@@ -1,8 +1,8 @@
-// tilewire's protocol on Node Socket.IO. A room is one broadcast a tick, so a player sees the whole map.
+// tilewire's protocol on Socket.IO, under Node or Bun. A room is one broadcast a tick, so a player sees the whole map.
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { Server } from "socket.io";
-import { Ground, TICK, Walker, host, port } from "./walking.mjs";
+import { listen } from "./listen.mjs";
+import { Ground, TICK, Walker } from "./walking.mjs";
 
 const dictionary = JSON.parse(readFileSync("network.json", "utf8"));
 const { handshakeResources, game, mapInit, segment, input, player } = dictionary;
@@ -34,8 +34,7 @@ function changes(entity, told) {
   return row;
 }
 
-const http = createServer((_, response) => response.end());
-const io = new Server(http);
+const io = new Server({ serveClient: false });
 
 io.on("connection", (socket) => {
   const { map } = socket.handshake.auth;
@@ -87,4 +86,4 @@ function step() {
 }
 
 setInterval(step, TICK);
-http.listen(Number(port), host);
+await listen(io);

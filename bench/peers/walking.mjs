@@ -1,12 +1,10 @@
 // The game that both walking peers run: shortest paths, at five tiles a second.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { folder } from "./arguments.mjs";
 
 export const TICK = 50;
 const TICKS_A_STEP = 4;
-
-const [folder, address] = process.argv.slice(2);
-export const [host, port] = address.split(":");
 
 /** @typedef {{x: number, y: number, direction: number}} Body */
 
