@@ -4,8 +4,10 @@
 package packed
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"math/bits"
 	"slices"
 
 	"github.com/tilewire/tilewire/internal/wire"
@@ -47,15 +49,16 @@ type Packer struct {
 }
 
 type row struct {
-	id   int
-	rest wire.List // its mask and values
+	id     int
+	mask   uint64
+	values wire.List
 }
 
-// AppendEvent appends an event, whose one argument is an object, with that argument packed.
+// AppendEvent appends an event, whose one argument is an object with no space before it, with that argument packed.
 func (p *Packer) AppendEvent(dst, event []byte, layout *Layout) []byte {
 	list := wire.List(event)
 	dst = append(append(append(dst, '['), list.Next()...), ',')
-	return append(p.Append(dst, list.Next(), layout), ']')
+	return append(p.Append(dst, list[len(","):len(list)-len("]")], layout), ']')
 }
 
 // Append appends an object as one part: a text, or a list of a text and its literals.
@@ -65,12 +68,13 @@ func (p *Packer) Append(dst, object []byte, layout *Layout) []byte {
 	rest := others[:0]
 	members := wire.List(object)
 	for key := members.Next(); key != nil; key = members.Next() {
-		switch name, value := key[1:len(key)-1], members.Next(); {
+		switch name := key[1 : len(key)-1]; {
 		case layout.Omit != "" && string(name) == layout.Omit:
-		case layout.Rows != "" && string(name) == layout.Rows && p.sortRows(value):
+			members.Next()
+		case layout.Rows != "" && string(name) == layout.Rows && p.takeRows(&members):
 			p.writeRows(layout.Move)
 		default:
-			rest = append(rest, [2][]byte{key, value})
+			rest = append(rest, [2][]byte{key, members.Next()})
 		}
 	}
 	if len(rest) > 0 {
@@ -92,51 +96,50 @@ func (p *Packer) Append(dst, object []byte, layout *Layout) []byte {
 	return append(dst, ']')
 }
 
-// sortRows reports false for a list that is empty or has anything but rows, which then travels as any other value.
-func (p *Packer) sortRows(list wire.List) bool {
+// takeRows takes the next value off members, and keeps its rows in the order of their ids. It leaves a value
+// that is not a list of rows with no space between them, which then travels as any other.
+// Most of a packet is rows, so this reads each of their bytes only once.
+func (p *Packer) takeRows(members *wire.List) bool {
 	p.rows = p.rows[:0]
-	if list[0] != '[' {
+	list := (*members)[len(":"):]
+	for opener := byte('['); list[0] == opener && list[1] == '['; opener = ',' {
+		values := list[1:]
+		id, isWhole := wholeNumber(values.Next())
+		mask, isMask := maskOf(values.Next())
+		if !isWhole || id > maxID || !isMask {
+			return false
+		}
+		p.rows = append(p.rows, row{int(id), mask, values})
+		for range bits.OnesCount64(mask) {
+			if values.Next() == nil {
+				return false
+			}
+		}
+		if values[0] != ']' {
+			return false
+		}
+		list = values[1:]
+	}
+	if len(p.rows) == 0 || list[0] != ']' {
 		return false
 	}
-	for element := wire.List(list.Next()); element != nil; element = list.Next() {
-		if element[0] != '[' {
-			return false
-		}
-		id, isWhole := wholeNumber(element.Next())
-		values := element
-		mask, isMask := maskOf(values.Next())
-		if !isWhole || id > maxID || !isMask || !fits(mask, values) {
-			return false
-		}
-		p.rows = append(p.rows, row{int(id), element})
-	}
+	*members = bytes.TrimLeft(list[1:], " \t\r\n")
 	slices.SortStableFunc(p.rows, func(a, b row) int { return cmp.Compare(a.id, b.id) })
-	return len(p.rows) > 0
-}
-
-// fits reports whether there is one value for each bit of a mask.
-func fits(mask uint64, values wire.List) bool {
-	for ; mask != 0; mask &= mask - 1 {
-		if values.Next() == nil {
-			return false
-		}
-	}
-	return values.Next() == nil
+	return true
 }
 
 // writeRows gives each id as its distance from the last, so that a step mostly takes one digit.
 func (p *Packer) writeRows(moveOf func(id int, mask uint64) Move) {
 	last := 0
 	for _, r := range p.rows {
-		mask, _ := maskOf(r.rest.Next())
 		move := Fields
 		if moveOf != nil {
-			move = moveOf(r.id, mask)
+			move = moveOf(r.id, r.mask)
 		}
 		p.writeNumber(uint64(r.id-last)*uint64(moves) + uint64(move))
 		if last = r.id; move == Fields {
-			p.writeNumber(mask)
-			for value := r.rest.Next(); value != nil; value = r.rest.Next() {
+			p.writeNumber(r.mask)
+			for value := r.values.Next(); value != nil; value = r.values.Next() {
 				p.writeValue(value)
 			}
 		}
