@@ -9,6 +9,7 @@ import (
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/rawsocket"
 	"github.com/tilewire/tilewire/internal/tileroom"
+	"github.com/tilewire/tilewire/internal/wire"
 	"github.com/tilewire/tilewire/server"
 	"github.com/tilewire/tilewire/world"
 )
@@ -35,6 +36,8 @@ func New(io *server.Server, config hub.Config) (*Hub, error) {
 type tileSocket struct{ *server.Socket }
 
 func (s tileSocket) Tally() *atomic.Int32 { return rawsocket.TallyOf(s.Socket) }
+func (s tileSocket) Hold(list []byte)     { rawsocket.Of(s.Socket).Hold(list, nil, wire.NoID) }
+func (s tileSocket) Flush()               { rawsocket.Of(s.Socket).Flush() }
 
 // SetMaps replaces or adds maps. The rooms of a replaced one reopen on it, with all that is in them.
 func (h *Hub) SetMaps(changed map[string]*world.Map) {

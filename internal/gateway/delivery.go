@@ -49,7 +49,8 @@ func (s *session) Deliver(l *link.Link, frame link.Frame) {
 	} else {
 		s.token = "" // the first frame after a whole view has told it
 	}
-	s.conn.EmitRaw(frame.Data)
+	s.conn.Hold(frame.Data)
+	frame.Batch.Add(s.conn)
 }
 
 func (s *session) lagging() bool {

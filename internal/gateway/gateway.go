@@ -75,6 +75,9 @@ type Conn interface {
 	OnRaw(event string, handler func(arg []byte, reply func(args []byte)))
 	OnDisconnect(handler func(server.Reason))
 	EmitRaw(list []byte)
+	// Hold is EmitRaw, but the event may wait for the next EmitRaw or Flush.
+	Hold(list []byte)
+	Flush()
 	Backlog() (bytes int, age time.Duration)
 	Disconnect()
 	Close()

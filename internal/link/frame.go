@@ -12,4 +12,6 @@ type Frame struct {
 	// held, so frames before it may be skipped. The first over each link is one.
 	Whole bool
 	Tick  int // the room's count of its steps
+	// Batch, which may be nil, lets the frame wait until its sender flushes that.
+	Batch *Batch
 }

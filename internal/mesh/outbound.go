@@ -88,7 +88,7 @@ func (n *remoteNode) receiveFrame(r *reader) {
 	}
 	n.mu.Unlock()
 	if l != nil {
-		l.Client.Deliver(l.Link, link.Frame{Data: data, Whole: whole, Tick: tick})
+		l.Client.Deliver(l.Link, link.Frame{Data: data, Whole: whole, Tick: tick, Batch: &n.batch})
 		l.shown = l.shown || whole
 	}
 }

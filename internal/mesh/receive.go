@@ -38,6 +38,7 @@ func (n *remoteNode) receive(ctx context.Context, message incoming) {
 			message.fail()
 		}
 	}
+	n.batch.Flush()
 	if message.broken {
 		n.log.Error("a message from a node cannot be read")
 		n.reset()

@@ -41,6 +41,7 @@ type remoteNode struct {
 	silent   bool          // that has been logged
 	tooNew   bool          // its version has been logged
 	shared   [][]byte      // of the message that is being read
+	batch    link.Batch    // of the same
 	frame    []byte
 	newsRead []uint64
 }

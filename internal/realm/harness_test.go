@@ -309,6 +309,9 @@ func (*client) Backlog() (int, time.Duration)                            { retur
 func (c *client) Disconnect()                                            { c.end(server.Kicked) }
 func (c *client) Close()                                                 { c.end(server.ForcedClose) }
 
+func (c *client) Hold(list []byte) { c.EmitRaw(list) }
+func (*client) Flush()             {}
+
 func (c *client) EmitRaw(event []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

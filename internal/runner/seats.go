@@ -21,9 +21,10 @@ type seats struct {
 	reading  bool    // it has been asked for some, and has yet to answer
 	departed []int64 // those that go in the next save's Left
 
-	turn      Turn   // the next
-	values    []byte // backs the Values of its inputs
-	next      int    // the index in players that receiver tries first
+	turn      Turn       // the next
+	values    []byte     // backs the Values of its inputs
+	next      int        // the index in players that receiver tries first
+	batch     link.Batch // the frames of the tick under way
 	bytesSent int64
 }
 
@@ -112,6 +113,7 @@ func (s *seats) Send(character int64, frame link.Frame) {
 	}
 	s.bytesSent += int64(len(frame.Data))
 	noteFrame(p.tap, frame, p.link.Token)
+	frame.Batch = &s.batch
 	p.link.Client.Deliver(p.link, frame)
 }
 

@@ -138,7 +138,10 @@ func (r *tickingRoom) outdated() (outdated bool) {
 func (r *tickingRoom) tick(now time.Time, cannotSave bool) {
 	turn := r.seats.collect()
 	turn.Now, turn.CannotSave, turn.Notices = now, cannotSave, r.takeNotices()
-	r.watchdog.watch(func() { r.game.Step(turn) })
+	r.watchdog.watch(func() {
+		defer r.seats.batch.Flush()
+		r.game.Step(turn)
+	})
 	r.seats.endTurn()
 	r.Flush()
 	r.save()

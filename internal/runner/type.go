@@ -72,7 +72,7 @@ type Input struct {
 
 // Output is how a room acts on the outside.
 type Output interface {
-	// Send gives a frame to a character's connection, if it has one.
+	// Send gives a frame to a character's connection, if it has one. It is for Step to call, and the frame may wait until that returns.
 	Send(character int64, frame link.Frame)
 	// Depart says that the room has removed a character, whose last state is in the next save. Once
 	// that is stored, its connection finds the room that its Place names. It can be sent frames until then.

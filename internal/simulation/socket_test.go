@@ -81,6 +81,9 @@ func (s *socket) OnRaw(event string, handler func(arg []byte, reply func([]byte)
 	s.handlers[event] = handler
 }
 
+func (s *socket) Hold(list []byte) { s.EmitRaw(list) }
+func (*socket) Flush()             {}
+
 func (s *socket) EmitRaw(list []byte) {
 	if s.open.Err() == nil {
 		offer(s.toClient, string(list))

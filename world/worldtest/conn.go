@@ -34,6 +34,9 @@ func (c *conn) OnRaw(event string, handler func(arg []byte, reply func([]byte)))
 	c.handlers[event] = handler
 }
 
+func (c *conn) Hold(list []byte) { c.EmitRaw(list) }
+func (*conn) Flush()             {}
+
 func (c *conn) EmitRaw(list []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -103,6 +103,12 @@ func (c *Conn) Disconnect() { c.End(server.Kicked) }
 // Close implements gateway.Conn.
 func (c *Conn) Close() { c.End(server.ForcedClose) }
 
+// Hold implements gateway.Conn.
+func (c *Conn) Hold(event []byte) { c.EmitRaw(event) }
+
+// Flush implements gateway.Conn.
+func (*Conn) Flush() {}
+
 // EmitRaw implements gateway.Conn.
 func (c *Conn) EmitRaw(event []byte) {
 	c.mu.Lock()
