@@ -6,8 +6,8 @@ export type Figure = Phaser.GameObjects.GameObject & Phaser.GameObjects.Componen
 
 export interface MapViewOptions<F extends Figure = Phaser.GameObjects.Sprite> {
   /**
-   * Makes the game object of an entity that comes into view. The view keeps it at the middle of its tile's bottom edge,
-   * and destroys it when the entity leaves. If this gives none, a usable is drawn with its tile, and other entities are not drawn.
+   * Makes the game object of an entity that comes into view. The view moves it into a container, keeps it at the middle of its
+   * tile's bottom edge, and destroys it when the entity leaves. If this gives none, a usable is drawn with its tile, and other entities are not drawn.
    */
   createFigure?(entity: Entity): F | undefined;
   /** Is called in each frame for what `createFigure` gave, once it is in place. `now` is on the clock of `performance.now()`. */
@@ -33,7 +33,7 @@ export interface LayerView extends Layer {
 }
 
 /** Draws a client's map and entities in a scene, until the scene shuts down. Tile 0,0 is at the world's 0,0. */
-export class MapView<F extends Figure = Phaser.GameObjects.Sprite> {
+export class MapView<F extends Figure = Figure> {
   /** Call it in the scene's `create`, or later. The client need not have joined. */
   constructor(scene: Phaser.Scene, client: Client<any>, options?: MapViewOptions<F>);
   /** Bottom first. There are none while a map's images load. */
@@ -42,6 +42,8 @@ export class MapView<F extends Figure = Phaser.GameObjects.Sprite> {
   layer(name: string): LayerView | undefined;
   /** What `createFigure` gave for an entity in view. */
   figureOf(entity: Entity): F | undefined;
+  /** The foremost entity whose picture's bounds hold a pointer. A tall figure is hit on its head too, and a walking one where it is drawn. */
+  entityAt(pointer: Phaser.Input.Pointer): Entity | undefined;
   /** The tile under a pointer, if that is on the map. */
   tileAt(pointer: Phaser.Input.Pointer): Point | undefined;
   /** Removes all that it has put in the scene, and its textures. The client stays connected. */

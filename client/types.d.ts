@@ -222,7 +222,9 @@ export interface Entity extends Point {
   readonly equipment: readonly number[];
   /** The tiles that a usable blocks now, from its own, as a shut door does. */
   readonly solidSize?: readonly [width: number, height: number] | 0;
-  /** A game's own exported fields, and `count`, `character`, `class`, `itemData` and `effects` if it exports them. Each is 0 until the server gives it a value. */
+  /** The id that `whisper` takes, if the game exports it. */
+  readonly character?: number;
+  /** A game's own exported fields, and `count`, `class`, `itemData` and `effects` if it exports them. Each is 0 until the server gives it a value. */
   readonly [field: string]: unknown;
 }
 

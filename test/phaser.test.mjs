@@ -94,6 +94,15 @@ describe("the Phaser adapter", () => {
     ]);
     for (const colour of [red, blue, red]) await until(async () => tileIn(await look(page))(9, 0) === colour);
 
+    const typeAt = async (x, y) => {
+      await page.mouse.move((x + 0.5) * TILE * ZOOM, (y + 0.5) * TILE * ZOOM);
+      return page.evaluate(() => view.entityAt(scene.input.activePointer)?.type);
+    };
+    assert.deepEqual([await typeAt(3, 7), await typeAt(4, 5), await typeAt(3, 6)], ["player", "usable", undefined]);
+    await page.evaluate(() => void view.figureOf(client.self).setScale(1, 2));
+    assert.equal(await typeAt(3, 6), "player", "the head of a tall figure");
+    await page.evaluate(() => void view.figureOf(client.self).setScale(1));
+
     await walk(page, { x: 4, y: 6 });
     await restsAt(page, { x: 4, y: 6 });
     await page.evaluate(() => client.use([...client.entities.values()].find(({ type }) => type === "usable").id));

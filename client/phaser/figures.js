@@ -1,6 +1,6 @@
 /** @import Phaser from "phaser" */
 /** @import { Figure, MapViewOptions } from "../phaser.js" */
-/** @import { Client, Entity, GameMap } from "../types.js" */
+/** @import { Client, Entity, GameMap, Point } from "../types.js" */
 /** @import { Tiles } from "./tiles.js" */
 import { Stamp } from "./tiles.js";
 
@@ -32,6 +32,15 @@ export class Figures {
   /** @param {Entity} entity */
   of(entity) {
     return this.#shown.get(entity)?.figure;
+  }
+
+  /** The foremost entity that is drawn at a point of the world. @param {Point} point */
+  at({ x, y }) {
+    const hits = [...this.#shown].flatMap(([entity, { figure, stamp }]) => {
+      const object = /** @type {Partial<Phaser.GameObjects.Image> | undefined} */ (figure ?? stamp?.image);
+      return object?.scene && object.visible && object.getBounds?.().contains(x, y) ? { entity, depth: object.depth ?? 0 } : [];
+    });
+    return hits.sort((a, b) => a.depth - b.depth).at(-1)?.entity;
   }
 
   /** @param {number} now @param {number} age milliseconds since the map was built @param {(length: number) => number} snap */

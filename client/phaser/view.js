@@ -44,11 +44,15 @@ export class MapView {
   }
 
   /** @param {Phaser.Input.Pointer} pointer */
+  entityAt(pointer) {
+    return this.#built?.figures.at(this.#pointUnder(pointer));
+  }
+
+  /** @param {Phaser.Input.Pointer} pointer */
   tileAt(pointer) {
     if (!this.#map || !this.#built) return undefined;
     const { width, height, tileSize } = this.#map;
-    // The pointer's own worldX is stale once the camera has moved under it.
-    const point = (pointer.camera?.scene === this.#scene ? pointer.camera : this.#scene.cameras.main).getWorldPoint(pointer.x, pointer.y);
+    const point = this.#pointUnder(pointer);
     const [x, y] = [Math.floor(point.x / tileSize[0]), Math.floor(point.y / tileSize[1])];
     return x >= 0 && y >= 0 && x < width && y < height ? { x, y } : undefined;
   }
@@ -56,6 +60,11 @@ export class MapView {
   destroy() {
     this.#scene.events.off("update", this.#update, this).off("shutdown", this.destroy, this).off("destroy", this.destroy, this);
     this.#turnTo(undefined);
+  }
+
+  /** The pointer's own worldX is stale once the camera has moved under it. @param {Phaser.Input.Pointer} pointer */
+  #pointUnder({ camera, x, y }) {
+    return (camera?.scene === this.#scene ? camera : this.#scene.cameras.main).getWorldPoint(x, y);
   }
 
   /** @param {GameMap | undefined} map */
