@@ -82,7 +82,7 @@ export class RoomPanel {
     } else if (this.#kind === ROOM_TYPES) {
       fill(document, { "#room-name": name ?? "Room", "#room-facts": showContents(picture?.contents), "#room-hint": absence, "#copy-facts": picture ? players.length : "" });
     } else {
-      const facts = picture ? `${picture.width} × ${picture.height} tiles · ${headcount} · ${picture.entities.length} entities` : "";
+      const facts = picture ? `${picture.width} × ${picture.height} tiles · ${headcount} · ${counted(picture.entities.length, "entity", "entities")}` : "";
       fill(document, { "#room-name": name ?? "Room", "#room-facts": facts, "#room-hint": absence });
       if (picture) this.#canvas.draw(picture, watched);
       else this.#canvas.clear();
