@@ -9,6 +9,7 @@ const CHEST = { x: 24, y: 21 };
 const PORTAL = { x: 28, y: 20 };
 const SQUARE = { x: 22, y: 22 };
 const EDGE_OF_SQUARE = { x: 25, y: 25 };
+const ROW_BELOW_COTTAGE = 20;
 
 describe("the demo", () => {
   let browser;
@@ -77,7 +78,7 @@ describe("the demo", () => {
     const { keyboard } = tab.page;
     const { self: start } = await tab.state();
     await keyboard.down("ArrowUp");
-    await tab.untilAt({ x: start.x, y: start.x === CHEST.x ? CHEST.y + 1 : 20 }); // A held key walks until something is in the way.
+    await tab.untilAt({ x: start.x, y: ROW_BELOW_COTTAGE }); // A held key walks until a wall, from any tile of the spawn.
     await keyboard.up("ArrowUp");
     await keyboard.press("e");
     const { self: atChest } = await tab.until(({ bag, self }) => bag.Sword && !self.destination);
