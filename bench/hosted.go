@@ -65,6 +65,6 @@ func hostedDelay() workload {
 
 // roundTrips runs timeEchoes in a process of its own, where it does not queue behind the bots' goroutines.
 func roundTrips(p *process) (micros []float64) {
-	check(json.Unmarshal([]byte(output(must(os.Executable()), "-for", duration.String(), "-echo", p.endpoint)), &micros))
+	check(json.Unmarshal([]byte(command(must(os.Executable()), "-for", duration.String(), "-echo", p.endpoint)), &micros))
 	return micros
 }

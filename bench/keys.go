@@ -26,7 +26,7 @@ func keys() workload {
 				p := startTilewire(game)
 				defer p.stop()
 				plan := object{"url": p.url, "maps": maps, "roundTrip": roundTrip, "predict": predict, "duration": duration.Milliseconds() / 2}
-				check(json.Unmarshal([]byte(output("node", "bench/keys.mjs", string(must(json.Marshal(plan))))), &figures))
+				check(json.Unmarshal([]byte(command("node", "bench/keys.mjs", string(must(json.Marshal(plan))))), &figures))
 				return figures
 			}})
 		}

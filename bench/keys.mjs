@@ -2,6 +2,7 @@
 // It takes its plan as JSON, and prints a row of the table in keys.go.
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../client/src/client.js";
+import { beside } from "../client/src/ground.js";
 
 /** @import { Client, Entity, Point } from "../client/types.js" */
 
@@ -15,7 +16,6 @@ const plan = JSON.parse(process.argv[2]);
 
 const FRAME = 1000 / 60;
 const [UP, RIGHT, DOWN, LEFT] = /** @type {const} */ ([0, 1, 2, 3]);
-const STEPS = [[0, -1], [1, 0], [0, 1], [-1, 0]]; // by direction
 const SHORTEST_HOLD = 150;
 const LONGEST_HOLD = 400;
 const LONGEST_WAY_BACK = plan.roundTrip + 150; // from a key to the news of it, with its wait for a tick
@@ -63,7 +63,7 @@ class Picture {
 
   /** Whether any frame took it against a direction. @param {number} direction */
   wentAgainst(direction) {
-    const [dx, dy] = STEPS[direction];
+    const { x: dx, y: dy } = beside({ x: 0, y: 0 }, direction);
     return this.frames.slice(1).some(({ x, y }, i) => (x - this.frames[i].x) * dx + (y - this.frames[i].y) * dy < -ROUNDING);
   }
 }

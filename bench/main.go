@@ -91,14 +91,8 @@ func main() {
 	}
 }
 
-func command(name string, args ...string) {
-	if output, err := exec.Command(name, args...).CombinedOutput(); err != nil {
-		log.Panicf("%s: %v\n%s", name, err, output)
-	}
-}
-
-// output returns what a program prints, and lets its complaints through.
-func output(name string, args ...string) string {
+// command runs a program, returns what it prints, and lets its complaints through.
+func command(name string, args ...string) string {
 	cmd := exec.Command(name, args...)
 	cmd.Stderr = os.Stderr
 	printed, err := cmd.Output()

@@ -13,7 +13,7 @@ import (
 
 // installPeers puts one Node.js and one Bun on the PATH of all that the bench starts.
 func installPeers() {
-	check(os.Setenv("PATH", output("bench/install")))
+	check(os.Setenv("PATH", command("bench/install")))
 	check(os.Setenv("NODE_ENV", "production"))
 }
 
@@ -21,7 +21,7 @@ func installPeers() {
 func versions() string {
 	_, processor, _ := strings.Cut(string(must(os.ReadFile("/proc/cpuinfo"))), "model name\t: ")
 	processor, _, _ = strings.Cut(processor, "\n")
-	all := []string{processor, runtime.Version(), "Node.js " + output("node", "--version"), "Bun " + output("bun", "--version")}
+	all := []string{processor, runtime.Version(), "Node.js " + command("node", "--version"), "Bun " + command("bun", "--version")}
 	for _, name := range []string{"socket.io", "@socket.io/bun-engine", "@colyseus/core", "@colyseus/schema"} {
 		var installed struct{ Version string }
 		check(json.Unmarshal(must(os.ReadFile(filepath.Join("node_modules", name, "package.json"))), &installed))
