@@ -60,11 +60,11 @@ func (ws *webSocket) mayRenew() bool {
 func (s *Session) endReading(ws *webSocket, err error) {
 	defer s.stopReading()
 	reason := s.judge(err)
+	s.blame(reason)
 	if errors.Is(err, wire.ErrTooLarge) {
-		s.refuseSize(ws, reason)
+		s.refuseSize(ws)
 		return
 	}
-	s.blame(reason)
 	carrierOf(ws.conn).sendReplies()
 	s.engine.hangingUp.Pass(s.ctx)
 	s.Abort(reason)

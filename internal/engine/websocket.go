@@ -100,8 +100,7 @@ func (ws *webSocket) sayGoodbye(closeFrame []byte) {
 }
 
 // refuseSize tells the client why it is closed. The rest of its message is skipped for a while, or the connection would be reset first.
-func (s *Session) refuseSize(ws *webSocket, reason string) {
-	s.blame(reason)
+func (s *Session) refuseSize(ws *webSocket) {
 	s.sendControl(wire.Close, messageTooBig, nil)
 	s.end()
 	_ = ws.conn.SetReadDeadline(time.Now().Add(lingerTimeout)) // fails only if closed, as reading then does
