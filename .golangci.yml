@@ -46,7 +46,7 @@ linters:
             - { pkg: github.com/tilewire/tilewire, desc: packets knows nothing of sockets or rules }
         world:
           files: ["**/world/*.go", "!**/examples/**", "!$test"]
-          allow: [bytes, cmp, context, encoding/json, errors, fmt, hash/fnv, image, iter, maps, math, runtime/debug, slices, strconv, strings, sync, time, unicode, github.com/tilewire/tilewire/internal/digest$]
+          allow: [bytes, cmp, context, encoding/json, errors, fmt, hash/fnv, image, iter, maps, math, runtime/debug, slices, strconv, strings, sync, time, unicode, github.com/tilewire/tilewire/internal/digest$, github.com/tilewire/tilewire/internal/rawworld$]
         rpg:
           files: ["**/world/rpg/*.go", "!$test"]
           allow: [strings, github.com/tilewire/tilewire/world$]
@@ -111,6 +111,7 @@ linters:
             - github.com/tilewire/tilewire/internal/inspect$
             - github.com/tilewire/tilewire/internal/link$
             - github.com/tilewire/tilewire/internal/packed$
+            - github.com/tilewire/tilewire/internal/rawworld$
             - github.com/tilewire/tilewire/internal/realm$
             - github.com/tilewire/tilewire/internal/runner$
             - github.com/tilewire/tilewire/internal/storage$

@@ -21,11 +21,6 @@ const (
 // worldsOwn stands for an entity's id in the parts that belong to none.
 const worldsOwn = 0
 
-func init() {
-	digest.OfWorld = func(w any) uint64 { return w.(*World).digest() }
-	digest.TrackWorld = func(w any) digest.Tracker { return w.(*World).track() }
-}
-
 func part(kind, owner int) digest.Fields { return digest.Fields{}.Int(kind).Int(owner) }
 
 // digest reads the whole state, and relies on nothing that a tracker is told.

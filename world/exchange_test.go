@@ -110,13 +110,13 @@ func TestAnExchangedVarShowsAsEachSaveIsStored(t *testing.T) {
 	first := r.TakeSave(false)
 	promote(3)
 	equal(t, level.Get(player), 3)
-	equal(t, string(player.Shown("level")), "1")
+	equal(t, string(player.shownVar("level")), "1")
 	r.Saved(first)
-	equal(t, string(player.Shown("level")), "2")
-	equal(t, player.Unsaved(), true)
+	equal(t, string(player.shownVar("level")), "2")
+	equal(t, player.unsaved(), true)
 	r.store()
-	equal(t, string(player.Shown("level")), "3")
-	equal(t, player.Unsaved(), false)
+	equal(t, string(player.shownVar("level")), "3")
+	equal(t, player.unsaved(), false)
 }
 
 func TestTradesKeepTheTotalsInEverySave(t *testing.T) {

@@ -51,17 +51,12 @@ func (g *gate) saved(stored Vars) {
 	}
 }
 
-// Unsaved reports whether a player has gained or lost something that is not stored yet.
-// Its private Vars should then be told from the Save. It is not for rules.
-func (e *Entity) Unsaved() bool {
-	e.world.mustBeOutsideRules("Unsaved")
+func (e *Entity) unsaved() bool {
 	return e.player != nil && (e.player.gate.earned || e.player.gate.earning)
 }
 
-// Shown returns a Var as clients may know it, which is as it was before any exchange that is not stored yet.
-// The value is lent. It is not for rules.
-func (e *Entity) Shown(name string) json.RawMessage {
-	e.world.mustBeOutsideRules("Shown")
+// shownVar returns a Var as it was before any exchange that is not stored yet.
+func (e *Entity) shownVar(name string) json.RawMessage {
 	if e.player != nil {
 		if value, held := e.player.gate.shown[name]; held {
 			return value

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tilewire/tilewire/internal/builtin"
-	"github.com/tilewire/tilewire/internal/digest"
+	"github.com/tilewire/tilewire/internal/rawworld"
 	"github.com/tilewire/tilewire/world"
 )
 
@@ -28,7 +28,7 @@ type tileStep struct {
 }
 
 // hashWorld reads the whole state, unlike a recorder, so a replay misses no change that the recorder was not told of.
-func hashWorld(w *world.World) uint32 { return uint32(digest.OfWorld(w)) }
+func hashWorld(w *world.World) uint32 { return uint32(rawworld.Digest(w)) }
 
 // hashWorldAsJSON is the hash of the formats up to jsonTileFormat.
 func hashWorldAsJSON(w *world.World) uint32 {
@@ -41,14 +41,14 @@ func hashWorldAsJSON(w *world.World) uint32 {
 type TileRecorder struct {
 	tape
 	world  *world.World
-	digest digest.Tracker
+	digest rawworld.Tracker
 	step   tileStep  // the one being encoded; here, so that it is not allocated
 	due    time.Time // of the next handing over
 }
 
 // Record starts a recording of w, which has not yet stepped.
 func (f *Folder) Record(w *world.World) *TileRecorder {
-	r := &TileRecorder{tape: tape{folder: f}, world: w, digest: digest.TrackWorld(w), due: nextHandOver(time.Now())}
+	r := &TileRecorder{tape: tape{folder: f}, world: w, digest: rawworld.Track(w), due: nextHandOver(time.Now())}
 	r.startFile()
 	return r
 }

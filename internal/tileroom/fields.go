@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tilewire/tilewire/internal/rawworld"
 	"github.com/tilewire/tilewire/packets"
 	"github.com/tilewire/tilewire/world"
 )
@@ -29,7 +30,7 @@ func varField(name string, private bool) packets.Field[*replica] {
 		if private && r.entity.Type() == world.TypePlayer {
 			return dst
 		}
-		return append(dst, orNone(r.entity.Shown(name))...)
+		return append(dst, orNone(rawworld.Shown(r.entity, name))...)
 	}
 }
 
@@ -46,13 +47,13 @@ func either(first, second packets.Field[*replica]) packets.Field[*replica] {
 // overVars are the built-in fields whose names a game may use for a Var, which an entity shows if it has nothing else there.
 var overVars = map[string]packets.Field[*replica]{
 	"class": func(dst []byte, r *replica) []byte {
-		if e := r.entity; e.Type() == world.TypeUsable && e.Object() != nil && e.Shown("class") == nil {
+		if e := r.entity; e.Type() == world.TypeUsable && e.Object() != nil && rawworld.Shown(e, "class") == nil {
 			return objectClass(dst, r)
 		}
 		return dst
 	},
 	"character": func(dst []byte, r *replica) []byte {
-		if e := r.entity; e.Type() == world.TypePlayer && e.Shown("character") == nil {
+		if e := r.entity; e.Type() == world.TypePlayer && rawworld.Shown(e, "character") == nil {
 			return strconv.AppendInt(dst, e.Character(), 10)
 		}
 		return dst
@@ -70,7 +71,7 @@ var overVars = map[string]packets.Field[*replica]{
 		return dst
 	},
 	"solidSize": func(dst []byte, r *replica) []byte {
-		if e := r.entity; e.Solid() && e.Shown("solidSize") == nil {
+		if e := r.entity; e.Solid() && rawworld.Shown(e, "solidSize") == nil {
 			size := e.Object().Area.Size()
 			return append(dst, packets.List(dst[len(dst):]).Tuple(size.X, size.Y)...)
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/tilewire/tilewire/internal/rawworld"
 	"github.com/tilewire/tilewire/internal/runner"
 	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/packets"
@@ -85,7 +86,7 @@ func (p *player) tellAll() {
 }
 
 // saveTaken is called when a save has the player. Only one that holds its Vars back can have newer ones than were told.
-func (p *player) saveTaken() { p.varsWait = p.entity != nil && p.entity.Unsaved() }
+func (p *player) saveTaken() { p.varsWait = p.entity != nil && rawworld.Unsaved(p.entity) }
 
 // saved is given the character as it is stored. Of several saves between two steps, the last is told.
 func (p *player) saved(c *world.Character) {
@@ -100,7 +101,7 @@ func (p *player) tellStored() {
 	p.belongings = belongingsOf(p.stored)
 	p.belongings.tell(&p.private, &held)
 	// If nothing more waits to be stored, the entity has newer Vars, and they are told when it is replicated.
-	if p.storedVars != nil && (p.entity.Unsaved() || p.entity.Gone()) {
+	if p.storedVars != nil && (rawworld.Unsaved(p.entity) || p.entity.Gone()) {
 		p.tellVars(&p.storedVars)
 	}
 	p.stored, p.storedVars = nil, nil

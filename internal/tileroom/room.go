@@ -7,6 +7,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/rawworld"
 	"github.com/tilewire/tilewire/internal/runner"
 	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/world"
@@ -250,7 +251,7 @@ func (r *room) replicate(e *world.Entity) {
 	if p.entity == nil {
 		p.entity, p.replica = e, grid.replicas[e.ID()]
 	}
-	if len(p.vars) > 0 && !e.Unsaved() {
+	if len(p.vars) > 0 && !rawworld.Unsaved(e) {
 		p.tellVars(e)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tilewire/tilewire/internal/rawworld"
 	"github.com/tilewire/tilewire/world"
 )
 
@@ -104,7 +105,7 @@ func (in *intrigue) check(m *player) {
 		in.seen["receipt"] = true
 	}
 	page := gjson.Parse(c.Vars["diary"]).Str
-	require(page == diary.Get(m.entity) || m.entity.Unsaved(), "its diary is stale")
+	require(page == diary.Get(m.entity) || rawworld.Unsaved(m.entity), "its diary is stale")
 	if page != "" {
 		number, _ := strconv.Atoi(page[strings.LastIndexByte(page, ' ')+1:])
 		require(number >= in.pages[c], "its diary went back")
