@@ -10,7 +10,7 @@ import (
 )
 
 // A game's main function. Its binary has every command and setting of tilewire.
-func ExampleMain() {
+func Example() {
 	const visits = world.Var[int]("visits")
 
 	tilewire.Main(tilewire.Game{

@@ -7,7 +7,8 @@ import (
 	"github.com/tilewire/tilewire/assets"
 )
 
-func ExampleLoad() {
+// Load returns what it could read, and every fault.
+func Example() {
 	// A real game would use os.DirFS or an embed.FS.
 	folder := fstest.MapFS{"maps/town.tmx": {Data: []byte(`
 		<map width="3" height="1" tilewidth="16" tileheight="16">

@@ -77,6 +77,26 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 	}
 }
 
+func TestEveryPublicPackageHasAnExample(t *testing.T) {
+	private := regexp.MustCompile(`(^|/)(internal|test|testdata)/`)
+	hasExample := map[string]bool{}
+	for name, source := range files(t, ".go") {
+		folder := path.Dir(name)
+		if strings.HasSuffix(name, "_test.go") {
+			if strings.Contains(source, "\nfunc Example() {") {
+				hasExample[folder] = true
+			}
+		} else if !private.MatchString(name) && !regexp.MustCompile(`(?m)^package main$`).MatchString(source) && !hasExample[folder] {
+			hasExample[folder] = false
+		}
+	}
+	for folder, has := range hasExample {
+		if !has {
+			t.Errorf("%s has no func Example", folder)
+		}
+	}
+}
+
 func TestTheReadmeListsEveryPage(t *testing.T) {
 	pages := files(t, ".md")
 	for name := range pages {

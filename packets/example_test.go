@@ -7,7 +7,8 @@ import (
 	"github.com/tilewire/tilewire/packets"
 )
 
-func ExampleTracker() {
+// A Tracker sends only the fields that have changed.
+func Example() {
 	type tank struct {
 		X, Y float64
 		Name string
