@@ -31,6 +31,7 @@ linters:
             - github.com/tilewire/tilewire/internal/broker
             - github.com/tilewire/tilewire/internal/edge
             - github.com/tilewire/tilewire/internal/engine
+            - github.com/tilewire/tilewire/internal/fresh
             - github.com/tilewire/tilewire/internal/rawsocket
             - github.com/tilewire/tilewire/internal/stall
             - github.com/tilewire/tilewire/internal/turnstile

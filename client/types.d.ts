@@ -33,7 +33,7 @@ export interface Update {
 export function unpack(update: unknown): Update;
 
 export interface Options {
-  /** The server, such as `http://localhost:3000`. In a page, it defaults to the page's own. */
+  /** The server, such as `http://localhost:3000`. In a page, it defaults to the page's own, under the folder that `tilewire.js` came from. */
   url?: string;
   /** The class to use in place of the global one, which Node.js 20 lacks. */
   WebSocket?: new (url: string) => any;
@@ -338,7 +338,7 @@ export interface Segment {
   readonly decorationLayers: readonly number[];
 }
 
-/** A tileset under Tiled's field names. `image` is a URL on the server. */
+/** A tileset under Tiled's field names. A page can load `image` as it is, unless `connect` got a `url` or a `socket`: then put the server's URL before it. */
 export interface Tileset {
   readonly firstgid: number;
   readonly tilewidth: number;

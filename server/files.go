@@ -7,6 +7,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/tilewire/tilewire/internal/fresh"
 )
 
 const noClient = "socket.io-client was not found: run `npm install socket.io-client@VERSION` in the game's folder, " +
@@ -14,7 +16,7 @@ const noClient = "socket.io-client was not found: run `npm install socket.io-cli
 
 func (srv *Server) serveOther(w http.ResponseWriter, r *http.Request) {
 	if (r.Method == http.MethodGet || r.Method == http.MethodHead) && srv.hasStatic(r.URL.Path) {
-		http.FileServerFS(srv.options.Static).ServeHTTP(w, r)
+		fresh.FileServer(srv.options.Static).ServeHTTP(w, r)
 	} else {
 		srv.options.Handler.ServeHTTP(w, r)
 	}
@@ -42,7 +44,7 @@ func (srv *Server) serveClient(w http.ResponseWriter, r *http.Request, name stri
 	for _, file := range clientFiles(srv.options.ClientScript, name) {
 		if isFile(file) {
 			w.Header().Set("Access-Control-Allow-Origin", "*") // a module script on another origin needs it
-			w.Header().Set("Cache-Control", "no-cache")
+			fresh.Mark(w.Header(), os.DirFS(filepath.Dir(file)), filepath.Base(file))
 			http.ServeFile(w, r, file)
 			return
 		}

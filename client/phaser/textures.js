@@ -12,7 +12,7 @@ export class Textures {
   #server;
   #onError;
 
-  /** @param {Phaser.Textures.TextureManager} manager @param {URL} server @param {(error: Error) => void} onError */
+  /** @param {Phaser.Textures.TextureManager} manager @param {string} server what goes before a path @param {(error: Error) => void} onError */
   constructor(manager, server, onError) {
     this.#manager = manager;
     this.#server = server;
@@ -55,6 +55,6 @@ export class Textures {
       if (!texture) this.#onError(new Error(`tilewire: the tileset image ${image.src} did not load`));
     };
     image.crossOrigin = "anonymous";
-    image.src = new URL(path, this.#server).href;
+    image.src = this.#server + path;
   }
 }

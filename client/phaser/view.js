@@ -29,7 +29,7 @@ export class MapView {
     this.#scene = scene;
     this.#client = client;
     this.#options = options;
-    this.#textures = new Textures(scene.textures, new URL(options.url ?? "", location.href), options.onError ?? console.error);
+    this.#textures = new Textures(scene.textures, options.url?.replace(/\/$/, "") ?? "", options.onError ?? console.error);
     scene.events.on("update", this.#update, this).on("shutdown", this.destroy, this).on("destroy", this.destroy, this);
   }
 

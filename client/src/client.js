@@ -1,6 +1,7 @@
 import { Credentials } from "./credentials.js";
 import { Emitter } from "./emitter.js";
 import { Holdings } from "./holdings.js";
+import { locateServer } from "./home.js";
 import { Inputs } from "./inputs.js";
 import { Link } from "./link.js";
 import { Mirror } from "./mirror.js";
@@ -45,6 +46,7 @@ class GameClient extends Inputs {
   #messages = new Emitter();
   #credentials;
   #link;
+  #imagePrefix;
   #holdings = new Holdings();
   /** @type {Mirror | undefined} */
   #mirror;
@@ -69,7 +71,9 @@ class GameClient extends Inputs {
     this.ready.catch(() => {}); // Whoever listens for "close" need not await it too.
 
     const unpacker = new Unpacker();
-    this.#link = new Link(options.socket ?? new MinimalSocket(options.url, options.WebSocket), this.#credentials, {
+    const { url, path, prefix } = locateServer(options.url);
+    this.#imagePrefix = options.socket ? "" : prefix; // Only the game knows where its own socket goes.
+    this.#link = new Link(options.socket ?? new MinimalSocket(url, options.WebSocket, path), this.#credentials, {
       resources: (packet) => this.#receiveResources(packet),
       mapInit: (...args) => this.#receiveMap(unpacker.mapInit(args, this.#link.dictionary)),
       game: (...args) => this.#receiveGame(unpacker.game(args, this.#link.dictionary, this.entities)),
@@ -182,6 +186,7 @@ class GameClient extends Inputs {
   #receiveMap(packet) {
     const forgotten = [...this.vars.keys()];
     this.#mirror = new Mirror(this.#link.dictionary, packet, performance.now(), this.tickRate, this.#mirror);
+    this.#mirror.map.prefixImages(this.#imagePrefix);
     this.#holdings = new Holdings();
     const { map, entities, self, tickRate } = this;
     const predicts = this.#predicts && map && self && Prediction.isPossible(this.#link.dictionary);

@@ -43,6 +43,13 @@ export class KnownMap {
     this.#described = keys.appearance in init;
   }
 
+  /** The server does not know under which folder a proxy shows it. @param {string} prefix */
+  prefixImages(prefix) {
+    /** @template {{ image?: string }} T @param {T} owner @returns {T} */
+    const moved = (owner) => (owner.image ? { ...owner, image: prefix + owner.image } : owner);
+    this.tilesets = this.tilesets.map((tileset) => moved(tileset.tiles ? { ...tileset, tiles: tileset.tiles.map(moved) } : tileset));
+  }
+
   /** A segment's ground is sent only the first time that it comes into view. @param {Packet} segment */
   learn(segment) {
     const { segment: keys, static: groundKeys } = this.#dictionary;

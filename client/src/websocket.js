@@ -19,14 +19,18 @@ export class MinimalSocket extends Emitter {
   #patience = OPEN_TIMEOUT;
   #failures = 0;
 
-  /** @param {string | undefined} server @param {(new (url: string) => WebSocket) | undefined} WebSocket */
-  constructor(server = globalThis.location?.origin, WebSocket = globalThis.WebSocket) {
+  /**
+   * @param {string | undefined} server a URL, which may be relative to the page
+   * @param {(new (url: string) => WebSocket) | undefined} WebSocket
+   * @param {string} path the server's --path, which goes after that URL's own
+   */
+  constructor(server = globalThis.location?.origin, WebSocket = globalThis.WebSocket, path = "/socket.io") {
     super();
     if (!server) throw new TypeError("tilewire: give a url or a socket");
     if (!WebSocket) throw new TypeError("tilewire: there is no global WebSocket, so give one in the options, or a socket");
     const url = new URL(server, globalThis.location?.href);
     url.protocol = url.protocol.replace("http", "ws");
-    url.pathname = url.pathname.replace(/\/?$/, "/socket.io/");
+    url.pathname = url.pathname.replace(/\/$/, "") + path.replace(/\/?$/, "/");
     url.searchParams.set("EIO", "4");
     url.searchParams.set("transport", "websocket");
     url.hash = "";

@@ -2,13 +2,15 @@ package node
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
 	"github.com/tilewire/tilewire/client"
 	"github.com/tilewire/tilewire/internal/cluster"
+	"github.com/tilewire/tilewire/internal/fresh"
 	"github.com/tilewire/tilewire/internal/hosted"
 	"github.com/tilewire/tilewire/internal/inspect"
 )
@@ -24,10 +26,11 @@ func (n *Node) routes(own http.Handler) http.Handler {
 	if own != nil {
 		mux.Handle("/", own)
 	}
-	script := client.Script()
-	mux.HandleFunc("GET /tilewire.js", func(w http.ResponseWriter, r *http.Request) {
-		http.ServeContent(w, r, "tilewire.js", time.Time{}, bytes.NewReader(script))
-	})
+	// A page cannot guess --path. The script knows it, and a page with a socket of its own can ask.
+	path, _ := json.Marshal(cmp.Or(n.settings.Path, "/socket.io")) // it is a string
+	script := bytes.Replace(client.Script(), []byte(`NODE_PATH = ""`), fmt.Appendf(nil, "NODE_PATH = %s", path), 1)
+	mux.Handle("GET /tilewire.js", fresh.Content("tilewire.js", script))
+	mux.Handle("GET /tilewire.json", fresh.Content("tilewire.json", fmt.Appendf(nil, `{"path":%s}`, path)))
 	if n.tiles != nil {
 		mux.HandleFunc("GET /tilesets/", n.serveTileset)
 	}
@@ -62,7 +65,7 @@ func (n *Node) serveTileset(w http.ResponseWriter, r *http.Request) {
 	}
 	header := w.Header()
 	header.Set("Access-Control-Allow-Origin", "*") // WebGL on another origin needs it
-	header.Set("Cache-Control", "no-cache")
+	fresh.Mark(header, game.Files, image)
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Content-Security-Policy", "sandbox") // an SVG can hold a script
 	http.ServeFileFS(w, r, game.Files, image)

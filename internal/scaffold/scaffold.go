@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tilewire/tilewire/internal/fresh"
 	"github.com/tilewire/tilewire/internal/settings"
 )
 
@@ -30,7 +31,7 @@ func Page() http.Handler {
 	scripts, _ := fs.Glob(public, "*.js")
 	mux := http.NewServeMux()
 	for _, name := range append(scripts, "{$}") {
-		mux.Handle("GET /"+name, http.FileServerFS(public))
+		mux.Handle("GET /"+name, fresh.FileServer(public))
 	}
 	return mux
 }
