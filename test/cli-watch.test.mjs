@@ -122,3 +122,24 @@ test("the log says what needs a restart", async (t) => {
   await server.logged(/resources\.json has changed; restart the server to apply it\. Until then, no map is reloaded/);
   assert.equal(server.output.stderr.match(/network\.json has changed/g).length, 1);
 });
+
+test("the working directory is replaced whole, and its maps go on reloading", async (t) => {
+  const version = (wall) => folder({
+    "maps/yard.tmj": map(wall), "resources.json": RESOURCES,
+    "art/plain.tsj": TILESET, "art/thing.tj": ART["thing.tj"], "art/plain.png": `with ${wall}`,
+  });
+  const game = version(2);
+  const server = await serve({ game: ".", watch: true }, { cwd: game });
+  t.after(() => server.stop());
+  const client = connect({ url: server.url, WebSocket });
+  t.after(() => client.close());
+  await client.ready;
+
+  const next = version(3);
+  renameSync(game, join(folder(), "old"));
+  renameSync(next, game);
+  await until(() => client.map.isBlocked(3, 3));
+  assert.equal(await (await fetch(new URL(client.map.tilesets[0].image, server.url))).text(), "with 3");
+  writeFileSync(join(game, "maps/yard.tmj"), JSON.stringify(map(4)));
+  await until(() => client.map.isBlocked(4, 3));
+});

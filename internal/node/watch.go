@@ -49,7 +49,8 @@ type reloader struct {
 	folder *watch.Folder
 
 	digests  map[string]string // of the maps in play
-	stamps   map[string]string // of the images and the settings file at the start, by path
+	stamps   map[string]string // of the images at the start, by their paths in the folder
+	settings []byte            // the settings file at the start
 	reported map[string]bool   // the messages that still held at the last reload
 	held     bool              // the last reload was not played
 }
@@ -61,32 +62,36 @@ func newReloader(n *Node, folder *watch.Folder) *reloader {
 		r.digests[name] = mapDigest(m)
 	}
 	for _, file := range game.Images {
-		r.stamps[r.path(file)] = stamp(r.path(file))
+		r.stamps[file] = stamp(folder.Path(file))
 	}
-	r.stamps[r.settingsFile()] = stamp(r.settingsFile())
+	r.settings = r.readSettings()
 	for _, warning := range game.Warnings {
 		r.reported[warning.Error()] = true
 	}
 	return r
 }
 
+// path names a file of the game as the user would.
 func (r *reloader) path(file string) string { return filepath.Join(r.node.settings.Game, file) }
 
-func (r *reloader) settingsFile() string {
-	return cmp.Or(r.node.settings.Settings, r.path(settings.FileName))
+// readSettings returns the settings file, if there is one, and watches it.
+func (r *reloader) readSettings() []byte {
+	path := cmp.Or(r.node.settings.Settings, r.folder.Path(settings.FileName))
+	r.folder.Follow(path)
+	data, _ := os.ReadFile(path)
+	return data
 }
 
 // reload plays all the maps as saved or, since they refer to each other, none.
 func (r *reloader) reload() {
 	s, running := r.node.settings, r.node.game.Load()
-	r.folder.Follow(r.settingsFile())
 	r.folder.Follow(dictionaryPath(s.Folder))
 	saved, fault := readGame(r.node.program, r.folder, s.Folder)
 
 	warnings := slices.Concat(saved.Warnings, split(r.folder.Failure()))
 	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Errorf(format, args...)) }
-	if path := r.settingsFile(); stamp(path) != r.stamps[path] {
-		warn("%s has changed; restart the server to apply it", path)
+	if !bytes.Equal(r.readSettings(), r.settings) {
+		warn("%s has changed; restart the server to apply it", cmp.Or(s.Settings, r.path(settings.FileName)))
 	}
 	if saved.Dictionary != nil && !bytes.Equal(saved.Dictionary.JSON(), running.Dictionary.JSON()) {
 		warn("%s has changed; restart the server to apply it", dictionaryPath(s.Folder))
@@ -155,8 +160,8 @@ func merged[V any](base, over map[string]V) map[string]V {
 // versionImages gives each edited or added image a new URL, since a page keeps what it has loaded.
 func (r *reloader) versionImages(saved *Game) {
 	for path, file := range saved.Images {
-		version := stamp(r.path(file))
-		if version == r.stamps[r.path(file)] {
+		version := stamp(r.folder.Path(file))
+		if version == r.stamps[file] {
 			continue
 		}
 		plain, _ := json.Marshal((&url.URL{Path: path}).String())

@@ -13,37 +13,80 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
+// lookEvery is how often a Folder looks for what no event tells of.
+const lookEvery = 250 * time.Millisecond
+
 // Folder is a file system that watches whatever is opened in it, or looked for. So it
 // follows links, and never looks at a database, a log or node_modules beside a game.
 // It is not safe for concurrent use.
 type Folder struct {
 	root    string
 	watcher *fsnotify.Watcher
+	lost    chan struct{}   // events may have been
 	needed  map[string]bool // by real path
 	failure error
+
+	// A watch stays with its directory, and not with the path. So these paths are looked at: the
+	// root, which may come to be another directory, and those that lead nowhere, for which it is nil.
+	found map[string]fs.FileInfo
 }
 
 // Open returns the folder at root, with nothing watched yet.
 func Open(root string) (*Folder, error) {
+	root, err := filepath.Abs(root) // "." would stay with the old folder when that is replaced
+	if err != nil {
+		return nil, err
+	}
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, err
 	}
-	return &Folder{root: root, watcher: watcher, needed: map[string]bool{}}, nil
+	f := &Folder{root: root, watcher: watcher, lost: make(chan struct{}, 1)}
+	f.reset()
+	go f.takeErrors()
+	return f, nil
 }
+
+// takeErrors runs until Close. The watcher is locked while it has an error to hand
+// over, as it does when a directory is moved and then removed, so none may wait for Wait.
+func (f *Folder) takeErrors() {
+	for range f.watcher.Errors {
+		select {
+		case f.lost <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// reset forgets what was needed, since its directories may have moved away.
+func (f *Folder) reset() {
+	for _, dir := range f.watcher.WatchList() {
+		_ = f.watcher.Remove(dir) // it may be gone already
+	}
+	f.needed, f.found, f.failure = map[string]bool{}, map[string]fs.FileInfo{f.root: lookAt(f.root)}, nil
+}
+
+// lookAt returns nil if there is nothing.
+func lookAt(path string) fs.FileInfo {
+	info, _ := os.Stat(path)
+	return info
+}
+
+// Path returns where a file of the folder is on disk.
+func (f *Folder) Path(name string) string { return filepath.Join(f.root, name) }
 
 // Close ends the watching.
 func (f *Folder) Close() error { return f.watcher.Close() }
 
 // Open implements fs.FS. It watches first, so that no change falls between the two.
 func (f *Folder) Open(name string) (fs.File, error) {
-	f.Follow(filepath.Join(f.root, name))
+	f.Follow(f.Path(name))
 	return os.DirFS(f.root).Open(name)
 }
 
 // Stat implements fs.StatFS. Without it, a named pipe would be opened, which blocks.
 func (f *Folder) Stat(name string) (fs.FileInfo, error) {
-	f.Follow(filepath.Join(f.root, name))
+	f.Follow(f.Path(name))
 	return fs.Stat(os.DirFS(f.root), name)
 }
 
@@ -60,6 +103,8 @@ func (f *Folder) Follow(path string) {
 		} else {
 			f.need(target, filepath.Dir(target))
 		}
+	} else if errors.Is(err, fs.ErrNotExist) {
+		f.found[path] = nil
 	}
 }
 
@@ -74,9 +119,10 @@ func (f *Folder) need(path, dir string) {
 func (f *Folder) Failure() error { return f.failure }
 
 // Wait returns true once something has changed and then all has been still for the
-// time given, or false once ctx ends.
+// time given, or false once ctx ends. After true, nothing is watched until it is needed again.
 func (f *Folder) Wait(ctx context.Context, still time.Duration) bool {
-	f.failure = nil
+	look := time.NewTicker(lookEvery)
+	defer look.Stop()
 	var settled <-chan time.Time
 	for {
 		select {
@@ -84,14 +130,28 @@ func (f *Folder) Wait(ctx context.Context, still time.Duration) bool {
 			if f.matters(event) {
 				settled = time.After(still)
 			}
-		case <-f.watcher.Errors: // events were lost
+		case <-f.lost:
 			settled = time.After(still)
+		case <-look.C:
+			if settled == nil && f.isReplaced() {
+				settled = time.After(still)
+			}
 		case <-settled:
+			f.reset()
 			return true
 		case <-ctx.Done():
 			return false
 		}
 	}
+}
+
+func (f *Folder) isReplaced() bool {
+	for path, before := range f.found {
+		if now := lookAt(path); (now != nil || before != nil) && !os.SameFile(now, before) {
+			return true
+		}
+	}
+	return false
 }
 
 // matters is true for any change to what was needed, and for a new name in a needed directory.
