@@ -6,7 +6,6 @@ import (
 	"image/color"
 	"maps"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/tilewire/tilewire/assets/internal/tiled"
@@ -85,7 +84,7 @@ func (l *layer) appearance() layerAppearance {
 	for _, group := range l.groups {
 		a.Groups = append(a.Groups, group.Name)
 	}
-	for _, part := range append(slices.Clip(l.groups), l) {
+	for _, part := range l.withGroups() {
 		a.Opacity = a.Opacity.times(part.Opacity)
 		a.ParallaxX, a.ParallaxY = a.ParallaxX.times(part.ParallaxX), a.ParallaxY.times(part.ParallaxY)
 		tint = multiply(tint, part.tint)

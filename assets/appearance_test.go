@@ -89,7 +89,10 @@ func TestClientsGetWhatIsDrawnAndNothingElse(t *testing.T) {
 			same(t, m.Layers, [][]uint32{{1, 2}, {0, 3}})
 			same(t, m.Decorations, []world.Decoration{{Tile: 2, X: 2, Y: 10}, {Tile: 4, X: 3, Y: 10}})
 			same(t, m.DecorationLayers, []int{0, 1})
-			same(t, messages(game.Warnings...), nil)
+			same(t, len(game.Warnings), 2)
+			for _, warning := range messages(game.Warnings...) {
+				same(t, strings.Contains(warning, "neither clients nor rules get") && strings.Contains(warning, `property "secret"`), true)
+			}
 		})
 	}
 }
@@ -111,7 +114,7 @@ func TestAMapPlaysWithoutLooksThatPassTheLimits(t *testing.T) {
 	load := func(tilesets, layers int) (*world.Map, []string) {
 		game := xmlMap(strings.Repeat(`<tileset firstgid="1" source="a.tsx"/>`, tilesets)+
 			`<group><properties><property name="story" value="`+strings.Repeat("x", 10_000)+`"/></properties>`+
-			strings.Repeat(data(`encoding="csv"`, "0,1"), layers)+`</group>`).with("maps/a.tsx", tileset).with("maps/a.png", "picture").load(t)
+			strings.Repeat(data(`encoding="csv"`, "0,1"), layers)+`</group><objectgroup name="collision"/>`).with("maps/a.tsx", tileset).with("maps/a.png", "picture").load(t)
 		return game.Maps["a"], messages(game.Warnings...)
 	}
 	animated := func(m *world.Map) bool { return strings.Contains(string(m.Tilesets), "animations") }

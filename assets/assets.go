@@ -6,8 +6,6 @@ import (
 	"embed"
 	"errors"
 	"io/fs"
-	"path"
-	"strings"
 
 	"github.com/tilewire/tilewire/assets/internal/text"
 	"github.com/tilewire/tilewire/assets/internal/tiled"
@@ -17,9 +15,15 @@ import (
 
 // Collision says what is a wall. Names match in any letter case.
 type Collision struct {
-	Layer    string   // the layer or group whose content blocks; "collision" if empty
+	Layer    string   // the layer or group whose content blocks, and is not drawn; "collision" if this and Layers are empty
 	Property string   // the property that blocks unless it is false; "collides" and "collision" if empty
-	Tiles    []uint32 // ids of tiles that block on any layer, as the map numbers them
+	Tiles    []uint32 // ids of tiles that block on any tile layer, as the map numbers them
+
+	// Layers are more names like Layer. In a map with no layer of such a name, it is read as a list
+	// with commas, in which * stands for any text. A layer that only * matches is still drawn.
+	Layers []string
+	// Shapes makes the shapes from Tiled's tile collision editor block, and rounds the ends of capsules.
+	Shapes bool
 }
 
 // Game is what a game folder holds.
@@ -56,6 +60,7 @@ func Load(game fs.FS, c Collision) (*Game, error) {
 		l.in("maps").fault("no map found; a game needs a .tmj, .json or .tmx file from Tiled in this folder")
 	}
 
+	l.checkWallSettings(l.in("maps"), all)
 	l.readResources()
 	maps := map[string]*world.Map{}
 	for _, m := range all {
@@ -74,8 +79,9 @@ func Load(game fs.FS, c Collision) (*Game, error) {
 }
 
 // LoadMap reads one map without its game, so references to other maps and to
-// resources are neither checked nor resolved. The tilesets and templates that it
-// names must be in fsys. The map is returned beside an error if all of it could be read.
+// resources are neither checked nor resolved. It may be from another engine, so an
+// object that does not fit its class gets only a warning. The tilesets and templates that
+// it names must be in fsys. The map is returned beside an error if all of it could be read.
 func LoadMap(fsys fs.FS, path string, c Collision) (m *world.Map, warnings []error, err error) {
 	l := newLoader(fsys, c)
 	l.alone = true
@@ -85,6 +91,7 @@ func LoadMap(fsys fs.FS, path string, c Collision) (m *world.Map, warnings []err
 	}
 	if file.Map != nil {
 		l.maps[text.Fold(file.Name)] = file
+		l.checkWallSettings(file.at, []*mapFile{file})
 		l.checkObjects(file)
 	}
 	return file.whole(), l.warnings, errors.Join(l.faults...)
@@ -106,7 +113,7 @@ func Demo() fs.FS {
 type loader struct {
 	report
 	folder
-	collision Collision
+	collision wallRules
 	alone     bool // a map is being read without its game
 
 	maps       map[string]*mapFile // by folded name
@@ -118,13 +125,16 @@ type loader struct {
 	images     map[string]string
 	tilesets   map[string]*tileset  // by path; nil after a fault
 	templates  map[string]*template // likewise
+	projects   map[string]*project  // by directory; nil if it is in none
 	decoder    tiled.Decoder
 }
 
 func newLoader(fsys fs.FS, c Collision) *loader {
 	return &loader{
 		folder:    folder{fsys: fsys, listings: map[string]map[string]string{}},
-		collision: c,
+		collision: newWallRules(c),
+		report:    report{causes: map[string]*cause{}},
+		projects:  map[string]*project{},
 		maps:      map[string]*mapFile{},
 		catalogs:  map[string]*catalog{},
 		spots:     map[string]place{},
@@ -133,36 +143,3 @@ func newLoader(fsys fs.FS, c Collision) *loader {
 		templates: map[string]*template{},
 	}
 }
-
-// findMaps lists the files that may be maps, in lexical order.
-func (l *loader) findMaps() (files []string) {
-	root, ok := l.find("maps")
-	if !ok {
-		return nil
-	}
-	// The function reports each error and returns none.
-	_ = fs.WalkDir(l.fsys, root, func(file string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			l.in(file).fault("%w", text.Cause(err))
-		case isLitter(path.Base(file)):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case !entry.IsDir() && hasMapEnding(file):
-			files = append(files, file)
-		}
-		return nil
-	})
-	return files
-}
-
-// isLitter reports whether a name is of the kind that editors and archivers leave behind.
-func isLitter(name string) bool { return strings.ContainsAny(name[:1], ".#~") || name == "__MACOSX" }
-
-func hasMapEnding(file string) bool {
-	ending := strings.ToLower(path.Ext(file))
-	return ending == ".tmj" || ending == ".json" || ending == ".tmx"
-}
-
-func mapName(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }

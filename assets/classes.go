@@ -2,11 +2,13 @@ package assets
 
 import (
 	"cmp"
+	"encoding/json"
 	"path"
 	"strconv"
 	"strings"
 
 	"github.com/tilewire/tilewire/assets/internal/text"
+	"github.com/tilewire/tilewire/assets/internal/tiled"
 	"github.com/tilewire/tilewire/internal/builtin/content"
 	"github.com/tilewire/tilewire/world"
 )
@@ -38,7 +40,7 @@ func (l *loader) checkObjects(m *mapFile) {
 			check = object.checkNPC
 		}
 		if check != nil {
-			check(object{o, l, m, m.at.object(o.ID, o.Name)})
+			check(object{o, l, m, l.inGame(m.at.object(o.ID, o.Name))})
 		}
 	}
 }
@@ -139,6 +141,12 @@ func (o object) checkChest() {
 	o.readKey()
 	o.readRefill()
 	list, single := o.property("items"), o.property("item")
+	entries, isList := tiled.Items(list)
+	if !isList {
+		entries = strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == '\n' })
+	} else if len(entries) == 0 { // as Tiled's classes leave it
+		list = ""
+	}
 	switch {
 	case list != "" && single != "":
 		o.at.fault("the chest has both items and item; keep one")
@@ -147,8 +155,8 @@ func (o object) checkChest() {
 	case list == "":
 		o.at.warn("the chest is empty: it has no items or item property")
 	}
-	for entry := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
-		name, times, counted := strings.Cut(entry, "*")
+	for _, entry := range entries {
+		name, times, counted := cutCount(entry)
 		name, count := strings.TrimSpace(name), 1
 		if counted {
 			count = o.parseNumber("the count of "+strconv.Quote(name), strings.TrimSpace(times), maxNumber)
@@ -160,6 +168,16 @@ func (o object) checkChest() {
 	if slots, _ := o.game.resources.Slots(); len(o.Stacks) > slots {
 		o.at.fault("the chest holds more than the %d stacks that fit an inventory, so nobody could open it", slots)
 	}
+}
+
+// cutCount splits an entry of a chest: text such as "Potion*3", or a class value with an item and a count.
+func cutCount(entry string) (item, count string, counted bool) {
+	var members tiled.Properties
+	if json.Unmarshal([]byte(entry), &members) != nil || members["item"] == "" {
+		return strings.Cut(entry, "*")
+	}
+	count, counted = members["count"]
+	return members["item"], count, counted
 }
 
 // stock adds some of an item, in stacks that each fit an inventory slot.
@@ -190,7 +208,7 @@ func (o object) checkMonster() {
 	o.number("count", maxMonsters)
 	o.Monster = o.required("monster", o.game.catalogs["monster"])
 	if o.inWalls() {
-		o.game.gameFault(o.at, "the monster's area lies wholly in walls")
+		o.at.fault("the monster's area lies wholly in walls")
 	}
 }
 
@@ -204,7 +222,7 @@ func (o object) checkNPC() {
 func (o object) required(name string, c *catalog) int {
 	ref := o.property(name)
 	if ref == "" {
-		o.game.gameFault(o.at, "the property %q is missing: give it a name or an id from resources.json", name)
+		o.at.fault("the property %q is missing: give it a name or an id from resources.json", name)
 		return 0
 	}
 	return c.find(o.at, ref)

@@ -12,7 +12,7 @@ import (
 	"github.com/tilewire/tilewire/assets"
 )
 
-var update = flag.Bool("update", false, "rewrite testdata/messages.txt")
+var update = flag.Bool("update", false, "rewrite the files in testdata")
 
 func xmlMap(content string) files { return files{"maps/a.tmx": tmx(2, 1, content)} }
 
@@ -126,7 +126,11 @@ func TestMessages(t *testing.T) {
 		}
 		got = append(got, "")
 	}
-	const golden = "testdata/messages.txt"
+	sameAsFile(t, got, "testdata/messages.txt")
+}
+
+func sameAsFile(t *testing.T, got []string, golden string) {
+	t.Helper()
 	if *update {
 		os.WriteFile(golden, []byte(strings.Join(got, "\n")), 0o644)
 	}

@@ -11,8 +11,9 @@ import (
 
 // checkPromises loads a game and holds it to what package world relies on.
 func checkPromises(t *testing.T, folder files) {
-	game, err := assets.Load(folder.fs(), assets.Collision{})
-	_, again := assets.Load(folder.fs(), assets.Collision{})
+	collision := assets.Collision{Layers: []string{"collision,*wall*"}, Shapes: true}
+	game, err := assets.Load(folder.fs(), collision)
+	_, again := assets.Load(folder.fs(), collision)
 	same(t, messages(again), messages(err))
 	if _, err := json.Marshal(game.Resources); err != nil {
 		t.Error(err)
@@ -59,8 +60,11 @@ func FuzzMap(f *testing.F) {
 	f.Add(infinite(data(`encoding="csv"`, chunk(-3, 2)+chunk(4, 5)))["maps/a.tmx"])
 	f.Add(tmx(9, 9, `<objectgroup name="collision"><object width="40" height="20" rotation="30"><ellipse/></object>
 		<object type="spawn"><polygon points="0,0 90,10 20,70"/></object></objectgroup>`))
+	f.Add(tmx(3, 1, shaped(`fillmode="preserve-aspect-fit"`, 20, 10, `<object width="9" height="20"><capsule/></object>`)+tiles("ground", "0,2684354561,0")+
+		`<objectgroup><object gid="1" y="10" rotation="10"/></objectgroup>`))
+	f.Add(project)
 	f.Fuzz(func(t *testing.T, text string) {
-		checkPromises(t, files{"resources.json": resources, "maps/a.tmx": text,
+		checkPromises(t, files{"resources.json": resources, "a.tiled-project": text, "maps/a.tmx": text,
 			"maps/b.tmx": tmx(2, 2, `<tileset firstgid="1" source="a.tmx"/><objectgroup><object template="a.tmx"/><object gid="2" y="9"/></objectgroup>`)})
 	})
 }

@@ -59,13 +59,17 @@ func yard(objects ...string) files {
 }
 
 // object is a point in the middle of a tile of the top row, with properties such as "key=Sword".
-func object(id int, class string, column int, properties ...string) string {
+func object(id int, class string, column int, pairs ...string) string {
+	return fmt.Sprintf(`<object id="%d" name="%s%d" type=%q x="%d" y="5">%s</object>`, id, class, id, class, column*10+5, properties(pairs...))
+}
+
+func properties(pairs ...string) string {
 	var list strings.Builder
-	for _, p := range properties {
-		name, value, _ := strings.Cut(p, "=")
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
 		fmt.Fprintf(&list, `<property name=%q value=%q/>`, name, value)
 	}
-	return fmt.Sprintf(`<object id="%d" name="%s%d" type=%q x="%d" y="5"><properties>%s</properties></object>`, id, class, id, class, column*10+5, &list)
+	return "<properties>" + list.String() + "</properties>"
 }
 
 // walls draws a map's walls, with its rows between spaces.

@@ -20,9 +20,11 @@ type layer struct {
 	properties map[string]any // its own
 	offset     tiled.Point
 	hidden     bool
-	blocks     bool // all that is on it is a wall
-	drawn      bool // clients get its tiles or its decorations
+	verdict    verdict // on all that it holds
+	drawn      bool    // clients get its tiles or its decorations
+	suspect    bool    // a warning says that it may be meant to block
 	pieces     []piece
+	ids        []uint32 // its pieces as one, within the map
 }
 
 // piece is a decoded rectangle of a layer, in Tiled's coordinates.
@@ -33,7 +35,7 @@ type piece struct {
 
 // flatten lists the layers inside and outside groups, bottom first.
 func (l *loader) flatten(at place, top []tiled.Layer) (layers []*layer, ok bool) {
-	count := 0
+	count, rules := 0, l.collision.pickLayers(top)
 	var walk func(sources []tiled.Layer, group *layer, groups []*layer) bool
 	walk = func(sources []tiled.Layer, group *layer, groups []*layer) bool {
 		if count += len(sources); count > maxLayers {
@@ -46,15 +48,18 @@ func (l *loader) flatten(at place, top []tiled.Layer) (layers []*layer, ok bool)
 		}
 		for i := range sources {
 			source := &sources[i]
-			isCollision := text.Fold(source.Name) == text.Fold(cmp.Or(l.collision.Layer, "collision"))
+			rule := rules[text.Fold(source.Name)]
 			next := layer{
 				Layer:      source,
 				at:         at.in("layer %.80q", source.Name),
 				groups:     groups,
 				properties: source.Properties.Values(),
 				offset:     tiled.Point{X: group.offset.X + source.OffsetX, Y: group.offset.Y + source.OffsetY},
-				hidden:     group.hidden || isCollision || isFalse(source.Visible),
-				blocks:     isCollision || l.collision.blocks(source.Properties.Text(), group.blocks),
+				hidden:     group.hidden || rule == byName || isFalse(source.Visible),
+				verdict:    cmp.Or(l.collision.judge(source.Properties.Text()), group.verdict),
+			}
+			if rule != 0 {
+				next.verdict = solid
 			}
 			next.tint = parseColor(next.at, "tintcolor", source.TintColor, white)
 			switch source.Kind = strings.ToLower(source.Kind); source.Kind {
@@ -66,7 +71,7 @@ func (l *loader) flatten(at place, top []tiled.Layer) (layers []*layer, ok bool)
 				}
 			case tiled.ImageLayer:
 				if !next.hidden {
-					next.at.warn("image layers are not sent to clients")
+					next.at.warnOnce("image layers are not sent to clients")
 				}
 			default:
 				next.at.fault("unknown layer type %q", source.Kind)
@@ -78,24 +83,10 @@ func (l *loader) flatten(at place, top []tiled.Layer) (layers []*layer, ok bool)
 	return layers, ok
 }
 
-func isFalse(b *bool) bool { return b != nil && !*b }
+// withGroups returns the layer's groups, outermost first, and then itself.
+func (l *layer) withGroups() []*layer { return append(slices.Clip(l.groups), l) }
 
-// blocks reports what properties say about collision or, if nothing, otherwise.
-func (c Collision) blocks(properties tiled.Properties, otherwise bool) bool {
-	names := []string{"collides", "collision"}
-	if c.Property != "" {
-		names = []string{text.Fold(c.Property)}
-	}
-	for _, name := range names {
-		if value, ok := properties[name]; ok {
-			if text.Fold(value) != "false" {
-				return true
-			}
-			otherwise = false
-		}
-	}
-	return otherwise
-}
+func isFalse(b *bool) bool { return b != nil && !*b }
 
 // decodeLayers gives each tile layer its pieces. It returns the map's bounds,
 // which for an infinite map are those of its painted tiles.
@@ -193,6 +184,9 @@ func (l *layer) tiles(bounds image.Rectangle) []uint32 {
 	}
 	whole := piece{bounds, make([]uint32, bounds.Dx()*bounds.Dy())}
 	for _, p := range l.pieces {
+		if !p.In(bounds) && !p.painted().In(bounds) {
+			l.at.warnOnce("it has tiles outside the map, which are left out")
+		}
 		r := p.Intersect(bounds)
 		for y := r.Min.Y; y < r.Max.Y; y++ {
 			copy(whole.row(y)[r.Min.X-bounds.Min.X:], p.row(y)[r.Min.X-p.Min.X:][:r.Dx()])
@@ -200,60 +194,3 @@ func (l *layer) tiles(bounds image.Rectangle) []uint32 {
 	}
 	return whole.ids
 }
-
-// paintLayers gives m its drawn layers, and the walls that tiles make.
-func (l *loader) paintLayers(m *mapFile, layers []*layer) {
-	walls := l.wallTiles(m)
-	for _, layer := range layers {
-		if layer.Kind != tiled.TileLayer {
-			continue
-		}
-		ids := layer.tiles(m.Bounds().Add(m.Origin))
-		layer.pieces = nil
-		var highest uint32
-		hasWalls := false
-		for i, id := range ids {
-			id &= tiled.IDMask
-			highest = max(highest, id)
-			if id != 0 && (layer.blocks || walls.has(id)) {
-				m.Blocked[i], hasWalls = true, true
-			}
-		}
-		if hasWalls && layer.offset != (tiled.Point{}) {
-			layer.at.warn("the offset of a tile layer moves only its picture; its walls stay on the grid")
-		}
-		if layer.drawn = !layer.hidden; layer.drawn {
-			m.Layers = append(m.Layers, ids)
-			m.checkDrawable(layer.at, highest)
-		}
-	}
-}
-
-// wallTiles returns the ids of the tiles that block wherever they lie.
-func (l *loader) wallTiles(m *mapFile) (walls idSet) {
-	for _, id := range l.collision.Tiles {
-		walls.add(id & tiled.IDMask)
-	}
-	for i, set := range m.tilesets {
-		end := uint32(tiled.IDMask)
-		if i+1 < len(m.tilesets) {
-			end = m.tilesets[i+1].first
-		}
-		for _, id := range set.walls {
-			if id < end-set.first {
-				walls.add(set.first + id)
-			}
-		}
-	}
-	return walls
-}
-
-// idSet is a bit for each tile id. It is asked about every tile of every layer.
-type idSet []uint64
-
-func (s *idSet) add(id uint32) {
-	*s = append(*s, make(idSet, max(0, int(id/64)+1-len(*s)))...)
-	(*s)[id/64] |= 1 << (id % 64)
-}
-
-func (s idSet) has(id uint32) bool { return int(id/64) < len(s) && s[id/64]>>(id%64)&1 != 0 }

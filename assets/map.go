@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"image"
+	"path"
 	"slices"
 	"strings"
 
@@ -19,6 +20,10 @@ type mapFile struct {
 	at         place
 	tilesets   []placedTileset // by first id
 	partial    bool            // a fault left out a part; what follows from that is not reported
+	project    *project        // nil if it is in none
+
+	undecided []*placed // the objects of which nothing says whether they block
+	nameless  []*placed // those that are left out, having nothing but a shape
 
 	named    map[string]*world.Object // see object
 	openSums []int32                  // see hasOpenTile
@@ -39,6 +44,7 @@ func (l *loader) readMap(file string) (*mapFile, error) {
 	if !checkGrid(m.at, source) {
 		return m, nil
 	}
+	m.project = l.projectOf(path.Dir(file))
 	m.partial = !l.placeTilesets(m, source.Tilesets)
 	layers, ok := l.flatten(m.at, source.Layers)
 	if !ok {
@@ -61,10 +67,16 @@ func (l *loader) readMap(file string) (*mapFile, error) {
 	m.Tilesets = m.describeTilesets()
 	m.Appearance = m.describeAppearance(source, layers)
 	if !slices.Contains(m.Blocked, false) {
-		m.at.fault("the map has no open tile; check the collision settings")
+		m.at.fault("the map has no open tile; check --collision-layer and the other collision settings")
 	}
+	if !m.partial {
+		l.warnOfSkipped(m, source, layers)
+	}
+	m.undecided, m.nameless = nil, nil // they would keep the whole source in memory
 	return m, nil
 }
+
+func (m *mapFile) hasWalls() bool { return slices.Contains(m.Blocked, true) }
 
 // whole returns the map if all of it could be read.
 func (m *mapFile) whole() *world.Map {

@@ -1,24 +1,16 @@
 package assets
 
 import (
-	"cmp"
-	"maps"
 	"math"
-	"strings"
 
 	"github.com/tilewire/tilewire/assets/internal/tiled"
 	"github.com/tilewire/tilewire/world"
 )
 
-// template is an object template whose tile, if it has one, counts from 0 in set.
-type template struct {
-	tiled.Object
-	set *tileset
-}
-
 // placer puts the objects of one map in place.
 type placer struct {
 	*loader
+	tracer
 	m          *mapFile
 	walls      stencil
 	taken      map[int]bool         // object ids
@@ -28,7 +20,7 @@ type placer struct {
 	decorated  int // how many layers with decorations lie below the one at hand
 }
 
-// placeObjects gives m its objects, its decorations, and the walls that objects make.
+// placeObjects gives m its objects, its decorations, and the walls that objects and shapes make.
 func (l *loader) placeObjects(m *mapFile, layers []*layer) {
 	p := placer{loader: l, m: m, walls: stencil{bounds: m.Bounds()}, taken: map[int]bool{}, spare: 1, byRef: map[string]*template{}}
 	count := 0
@@ -43,13 +35,7 @@ func (l *loader) placeObjects(m *mapFile, layers []*layer) {
 	for _, layer := range layers {
 		var highest uint32
 		for _, o := range layer.Objects {
-			highest = max(highest, p.place(layer, o)&tiled.IDMask)
-			if p.properties > maxProperties {
-				p.giveUp("the objects have more than the limit of %d properties and inherited corners together", maxProperties)
-				return
-			}
-			if p.walls.crossings > maxCrossings {
-				p.giveUp("the outlines of blocking objects cross more than the limit of %d rows of tiles; use rectangles or a collision layer", maxCrossings)
+			if highest = max(highest, p.place(layer, o)&tiled.IDMask); !p.withinLimits() {
 				return
 			}
 		}
@@ -58,7 +44,23 @@ func (l *loader) placeObjects(m *mapFile, layers []*layer) {
 			p.decorated++
 		}
 	}
+	if l.collision.Shapes {
+		p.blockLayerShapes(layers)
+	}
 	p.walls.apply(m.Blocked)
+}
+
+// withinLimits gives up on the map if it is not.
+func (p *placer) withinLimits() bool {
+	switch {
+	case p.properties > maxProperties:
+		p.giveUp("the objects have more than the limit of %d properties and inherited corners together", maxProperties)
+	case p.crossings > maxCrossings:
+		p.giveUp("the outlines of blocking objects cross more than the limit of %d rows of tiles; use rectangles or a collision layer", maxCrossings)
+	default:
+		return true
+	}
+	return false
 }
 
 func (p *placer) giveUp(format string, args ...any) {
@@ -83,144 +85,125 @@ func (p *placer) number(layers []*layer) {
 			p.spare++
 		}
 		if o.ID > 0 {
-			p.m.at.object(o.ID, valueOf(o.Name)).warn("another object has this id, so this one is now %d", p.spare)
+			p.m.at.object(o.ID, valueOf(o.Name)).warnOnce("another object has this id, so this one is now %d", p.spare)
 		}
 		o.ID, p.taken[p.spare] = p.spare, true
 	}
 }
 
-// place adds an object to the map, and returns the tile that draws it, if any.
-func (p *placer) place(layer *layer, o tiled.Object) (drawn uint32) {
-	m := p.m
-	if !p.inherit(&o) {
-		m.partial = true
-		return 0
-	}
-	name := strings.TrimSpace(valueOf(o.Name))
-	s, ok := m.shapeOf(&o, layer.offset)
-	if !ok {
-		m.at.object(o.ID, name).fault("its position, size and rotation must be numbers within ±%d", maxCoordinate)
-		m.partial = true
-		return 0
-	}
+// placed is an object with all that it inherits.
+type placed struct {
+	tiled.Object
+	m          *mapFile
+	layer      *layer
+	name       string
+	own        tiled.Properties // with those of its template
+	properties tiled.Properties // with those of its tile too
+	shape      shape
+	verdict    verdict
+}
 
-	// A door blocks only while it is shut, whatever its tile says.
-	blocks := o.Class != "door" && p.collision.blocks(o.Properties, layer.blocks)
-	if blocks && s.kind == polyline {
-		m.at.object(o.ID, name).warn("a polyline covers no tile, so it blocks nothing; close it into a polygon")
-	} else if blocks {
-		p.walls.add(s)
+func (o *placed) at() place { return o.m.at.object(o.ID, o.name) }
+
+// place adds an object to the map, and returns the tile that draws it, if any.
+func (p *placer) place(layer *layer, source tiled.Object) (drawn uint32) {
+	m, o := p.m, &placed{Object: source, m: p.m, layer: layer}
+	if !p.inherit(o) {
+		m.partial = true
+		return 0
 	}
+	o.shape = p.outline(o)
+	if o.shape.follow(&o.Object, layer.offset); !o.shape.toTiles(m.TileSize, m.Origin) {
+		o.at().fault("its position, size and rotation must be numbers within ±%d", maxCoordinate)
+		m.partial = true
+		return 0
+	}
+	p.addWalls(o)
 
 	decoration := o.GID != 0 && (o.Class == "" || o.Class == "decoration")
 	shown := decoration && !layer.hidden && !isFalse(o.Visible)
-	kept := name != "" || !decoration && (o.Class != "" || !blocks && len(o.Properties) > 0)
+	kept := o.name != "" || !decoration && (o.Class != "" || o.verdict != solid && len(o.properties) > 0)
+	if !kept {
+		p.warnOfNameless(o)
+	}
 	if !shown && !kept {
 		return 0
 	}
-	area := s.area().Intersect(m.Bounds())
+	area := o.shape.area().Intersect(m.Bounds())
 	if area.Empty() {
-		if at := m.at.object(o.ID, name); classes[o.Class] != nil {
-			p.gameFault(at, "the %s lies outside the map", o.Class)
+		if classes[o.Class] != nil {
+			p.inGame(o.at()).fault("the %s lies outside the map", o.Class)
 		} else {
-			at.warn("it lies outside the map, and is left out")
+			o.at().warnOnce("it lies outside the map, and is left out")
 		}
 		return 0
 	}
 	if shown {
-		corner := s.corners[3]
-		m.Decorations = append(m.Decorations, world.Decoration{
-			Tile: o.GID,
-			X:    int(math.Round(corner.X * float64(m.TileSize.X))),
-			Y:    int(math.Round(corner.Y * float64(m.TileSize.Y))),
-		})
-		m.DecorationLayers, layer.drawn = append(m.DecorationLayers, p.decorated), true
+		p.decorate(o)
 	}
 	if kept {
 		m.Objects = append(m.Objects, world.Object{
-			ID: o.ID, Class: o.Class, Name: name, Area: area, Tile: o.GID, Properties: world.Properties(o.Properties),
+			ID: o.ID, Class: o.Class, Name: o.name, Area: area, Tile: o.GID, Properties: world.Properties(o.properties),
 		})
 	}
 	return o.GID
 }
 
-// inherit fills in what o takes from its template, and then from its tile.
-func (p *placer) inherit(o *tiled.Object) (ok bool) {
-	o.Class = cmp.Or(o.Class, o.Type)
-	if o.Template != "" {
-		t := p.template(o)
-		if t == nil {
-			return false
-		}
-		o.Class = cmp.Or(o.Class, t.Class, t.Type)
-		o.Name, o.Visible = cmp.Or(o.Name, t.Name), cmp.Or(o.Visible, t.Visible)
-		o.Width, o.Height, o.Rotation = cmp.Or(o.Width, t.Width), cmp.Or(o.Height, t.Height), cmp.Or(o.Rotation, t.Rotation)
-		if !o.Ellipse && o.Polygon == nil && o.Polyline == nil {
-			o.Ellipse, o.Polygon, o.Polyline = t.Ellipse, t.Polygon, t.Polyline
-			p.properties += len(t.Polygon) + len(t.Polyline) // inherited corners cost time as properties do
-		}
-		if o.GID == 0 && t.set != nil {
-			o.GID = t.GID + p.m.firstID(t.set)
-		}
-		o.Properties = overlay(t.Properties, o.Properties)
+// outline gives a capsule its round ends only on request, since that takes walls from a map that was played without them.
+func (p *placer) outline(o *placed) shape {
+	s := p.m.outline(&o.Object)
+	if s.kind == capsule && !p.collision.Shapes {
+		s.kind = upright
 	}
-	if set, id := p.m.tileset(o.GID); set != nil {
-		tile := set.Tiles[id]
-		o.Class = cmp.Or(o.Class, tile.Class, tile.Type)
-		o.Properties = overlay(tile.Properties, o.Properties)
-	}
-	o.Class = strings.ToLower(strings.TrimSpace(o.Class))
-	p.properties += len(o.Properties)
-	return true
+	return s
 }
 
-// overlay returns own over base. It alters neither, and never returns base itself.
-func overlay(base, own tiled.Properties) tiled.Properties {
-	if len(base) == 0 {
-		return own
+func (p *placer) addWalls(o *placed) {
+	switch {
+	case o.verdict == solid:
+		p.blockOutline(o)
+	case o.verdict == passable:
+	case p.collision.Shapes && p.m.hasShapes(o.GID):
+		p.blockObjectShapes(o)
+	default:
+		p.m.undecided = append(p.m.undecided, o)
 	}
-	all := maps.Clone(base)
-	maps.Copy(all, own)
-	return all
 }
 
-// template returns the template of o, or nil after a fault.
-func (p *placer) template(o *tiled.Object) *template {
-	t, seen := p.byRef[o.Template]
-	if seen {
-		return t
+func (p *placer) blockOutline(o *placed) {
+	switch blocked := p.block(o.shape); {
+	case o.shape.kind == polyline:
+		o.at().warnOnce("a polyline covers no tile, so it blocks nothing; close it into a polygon")
+	case !blocked && o.shape.area().Overlaps(p.m.Bounds()) && p.crossings <= maxCrossings:
+		o.at().warnOnce("it covers no tile's centre, so it blocks nothing; make it larger")
+	case bool(o.Capsule) && !p.collision.Shapes:
+		o.at().warnOnce("the capsule blocks as a rectangle; --collision-shapes rounds its ends")
 	}
-	if file, err := p.resolve(p.m.path, o.Template); err != nil {
-		p.m.at.object(o.ID, valueOf(o.Name)).fault("template %.200q: %w", o.Template, err)
-	} else if t, seen = p.templates[file]; !seen {
-		t = p.readTemplate(file)
-		p.templates[file] = t
-	}
-	p.byRef[o.Template] = t
-	return t
 }
 
-func (l *loader) readTemplate(file string) *template {
-	at := l.in(file)
-	source, err := parseFile(l.fsys, file, tiled.ParseTemplate)
-	if err != nil {
-		at.fault("%w", err)
-		return nil
+// block makes walls of what s covers, and reports whether that is anything.
+func (p *placer) block(s shape) bool {
+	cover := p.trace(s, p.m.Bounds())
+	for _, r := range cover {
+		p.walls.add(r)
 	}
-	t := &template{Object: *source.Object}
-	if t.GID == 0 {
-		return t
+	return len(cover) > 0
+}
+
+func (p *placer) decorate(o *placed) {
+	m, corner := p.m, o.shape.corners[3]
+	m.Decorations = append(m.Decorations, world.Decoration{
+		Tile: o.GID,
+		X:    int(math.Round(corner.X * float64(m.TileSize.X))),
+		Y:    int(math.Round(corner.Y * float64(m.TileSize.Y))),
+	})
+	m.DecorationLayers, o.layer.drawn = append(m.DecorationLayers, p.decorated), true
+
+	set, id := m.tileset(o.GID)
+	_, size := m.tileBox(&o.Object)
+	if set != nil && size != set.size(id) || valueOf(o.Rotation) != 0 || o.Opacity != nil && *o.Opacity < 1 {
+		o.at().warnOnce("a decoration is drawn without its own size, rotation and opacity")
 	}
-	ref := source.Tileset
-	if ref.Source == "" || t.GID&tiled.IDMask < ref.FirstGID {
-		at.fault("tile %d is in no tileset file that the template names", t.GID&tiled.IDMask)
-		return nil
-	}
-	if t.set = l.externalTileset(at.in("tileset %.200q", ref.Source), file, ref.Source); t.set == nil {
-		return nil
-	}
-	t.GID -= ref.FirstGID
-	return t
 }
 
 func valueOf[T any](p *T) (value T) {

@@ -58,6 +58,10 @@ func TestShapesBlockTheCentresTheyCover(t *testing.T) {
 			return y > 0 && y < 1 && x > y/2 && x < 1-y/2 != (y < .5 && math.Abs(x-.5) < .25-y/2)
 		},
 	}
+	inCapsule := func(x, y, w, h float64) bool { // within a radius of the line between its circles' centres
+		r := min(w, h) / 2
+		return math.Hypot(x-min(max(x, r), w-r), y-min(max(y, r), h-r)) < r
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		// The fractions keep outlines off the centres themselves.
 		draw := func(name string, low, high int, fraction float64) float64 {
@@ -65,18 +69,19 @@ func TestShapesBlockTheCentresTheyCover(t *testing.T) {
 		}
 		x, y, w, h := draw("x", -20, 120, .1372), draw("y", -20, 120, .2913), draw("w", 0, 80, .4171), draw("h", 0, 80, .0719)
 		degrees := draw("rotation", -24, 24, 0) * 15
-		kind := rapid.IntRange(0, 2).Draw(t, "shape")
+		kind := rapid.IntRange(0, 3).Draw(t, "shape")
+		inside := append(shapes[:3:3], func(x, y float64) bool { return inCapsule(x*w, y*h, w, h) })[kind]
 		notched := fmt.Sprintf(`<polygon points="0,0 %v,0 %v,%v %v,0 %v,0 %v,%v"/>`, w/4, w/2, h/2, w*3/4, w, w/2, h)
 		m, _, err := assets.LoadMap(files{"a.tmx": tmx(12, 12, fmt.Sprintf(
 			`<objectgroup name="collision"><object x="%v" y="%v" width="%v" height="%v" rotation="%v">%s</object></objectgroup>`,
-			x, y, w, h, degrees, []string{"", "<ellipse/>", notched}[kind]))}.fs(), "a.tmx", assets.Collision{})
+			x, y, w, h, degrees, []string{"", "<ellipse/>", notched, "<capsule/>"}[kind]))}.fs(), "a.tmx", assets.Collision{Shapes: true})
 		if err != nil {
 			t.Fatal(err)
 		}
 		sin, cos := math.Sincos(degrees * math.Pi / 180)
 		for i, blocked := range m.Blocked {
 			dx, dy := float64(i%12*10+5)-x, float64(i/12*10+5)-y
-			if shapes[kind]((dx*cos+dy*sin)/w, (dy*cos-dx*sin)/h) != blocked {
+			if inside((dx*cos+dy*sin)/w, (dy*cos-dx*sin)/h) != blocked {
 				t.Fatalf("tile %d,%d is wrong in %s", i%12, i/12, walls(m))
 			}
 		}
@@ -145,6 +150,31 @@ func TestPropertiesOfEveryTypeBecomeText(t *testing.T) {
 	}
 }
 
+func TestAChestsItemsMayBeAList(t *testing.T) {
+	for _, folder := range []files{
+		xmlMap(`<objectgroup><object type="chest"><properties><property name="items" type="list"><item value="Sword"/><item type="int" value="3"/>
+			<item value="potion * 2"/><item type="class" propertytype="Loot"><properties><property name="count" type="int" value="4"/>
+			<property name="item" value="Potion"/></properties></item></property></properties></object></objectgroup>`),
+		jsonMap(`{"type":"objectgroup","objects":[{"type":"chest","properties":[{"name":"items","type":"list","value":[{"type":"string","value":"Sword"},
+			{"type":"int","value":3},{"type":"string","value":"potion * 2"},{"type":"class","propertytype":"Loot","value":{"count":4,"item":"Potion"}}]}]}]}`),
+		jsonMap(`{"type":"objectgroup","objects":[{"type":"chest","properties":{"items":["Sword",3,"potion * 2",{"item":2,"count":4}]}}]}`),
+	} {
+		game := folder.with("resources.json", resources).load(t)
+		same(t, game.Maps["a"].Objects[0].Stacks, []world.Stack{{Item: 1, Count: 1}, {Item: 3, Count: 1}, {Item: 2, Count: 2}, {Item: 2, Count: 4}})
+		same(t, messages(game.Warnings...), nil)
+	}
+}
+
+func TestATextObjectHasItsWords(t *testing.T) {
+	for _, folder := range []files{
+		xmlMap(`<objectgroup><object><text wrap="1">Keep &lt;out&gt;</text></object></objectgroup>`),
+		xmlMap(`<objectgroup><object template="a.tx"/></objectgroup>`).with("maps/a.tx", `<template><object><text>Keep &lt;out&gt;</text></object></template>`),
+		jsonMap(`{"type":"objectgroup","objects":[{"text":{"text":"Keep <out>","wrap":true}}]}`),
+	} {
+		same(t, folder.load(t).Maps["a"].Objects[0].Properties, world.Properties{"text": "Keep <out>"})
+	}
+}
+
 func TestResourcesKeepAGamesOwnFields(t *testing.T) {
 	folder := yard()
 	folder["resources.json"] = `{"__comment": "", "items": {"4": {"name": "Axe", "slot": 1, "icon": [3, 4]}}}`
@@ -154,11 +184,18 @@ func TestResourcesKeepAGamesOwnFields(t *testing.T) {
 }
 
 func TestALoneMapIsNotBlamedForItsGame(t *testing.T) {
-	folder := yard(object(1, "portal", 1, "map=cave"), object(2, "door", 1, "key=gold"), object(3, "item", 1), object(4, "spawn", 0))
+	folder := yard(object(1, "portal", 1, "map=cave"), object(2, "door", 1, "key=gold", "open=north"), object(3, "item", 1),
+		object(4, "spawn", 0), object(5, "spawn", 0), object(6, "portal", 1, "to=town"), object(7, "monster", 1, "monster=Rat", "count=2d6"))
 	m, warnings, err := assets.LoadMap(folder.fs(), "maps/yard.tmx", assets.Collision{})
 	same(t, walls(m), "#... #...")
-	same(t, messages(warnings...), []string{`maps/yard.tmx: object 3 "item3": the property "item" is missing: give it a name or an id from resources.json`})
-	same(t, messages(err), []string{`maps/yard.tmx: object 4 "spawn4": the spawn lies wholly in walls`})
+	same(t, messages(err), nil)
+	same(t, messages(warnings...), []string{
+		`maps/yard.tmx: object 2 "door2": open must be true or false, not "north"`,
+		`maps/yard.tmx: object 3 "item3": the property "item" is missing: give it a name or an id from resources.json`,
+		`maps/yard.tmx: object 4 "spawn4": the spawn lies wholly in walls (and 1 more like it)`,
+		`maps/yard.tmx: object 6 "portal6": the portal leads to "town", but the map "yard" has no object of that name`,
+		`maps/yard.tmx: object 7 "monster7": count must be a whole number from 1 to 10000, not "2d6"`,
+	})
 
 	_, _, err = assets.LoadMap(files{"a.tsx": "<tileset/>"}.fs(), "a.tsx", assets.Collision{})
 	same(t, messages(err), []string{"a.tsx: this is a tileset or a template, not a map"})

@@ -16,65 +16,96 @@ const (
 	upright shapeKind = iota // a rectangle along the grid, or a point
 	polygon
 	ellipse
+	capsule
 	polyline
 )
 
-// shape is an object's outline, measured in tiles from the map's top left. For a
-// rectangle or an ellipse, the corners go clockwise from the object's top left.
+// shape is an object's outline. For a rectangle, an ellipse or a capsule, the corners are
+// those of its box, clockwise from the object's top left. On a map they are measured in tiles.
 type shape struct {
 	kind    shapeKind
 	corners []tiled.Point
+	ends    tiled.Point // how much of a capsule's width and height each of its circles takes
 }
 
-// shapeOf places o on the map. It fails if a number is out of all range.
-func (m *mapFile) shapeOf(o *tiled.Object, offset tiled.Point) (s shape, ok bool) {
-	box := m.box(o)
-	rotation := valueOf(o.Rotation)
+// outline returns the shape of o in pixels from its position, unrotated.
+func (m *mapFile) outline(o *tiled.Object) shape {
 	switch {
-	case o.GID == 0 && len(o.Polygon) > 0:
-		s = shape{polygon, slices.Clone(o.Polygon)}
-	case o.GID == 0 && len(o.Polyline) > 0:
-		s = shape{polyline, slices.Clone(o.Polyline)}
-	case o.GID == 0 && bool(o.Ellipse):
-		s = shape{ellipse, box}
-	case math.Mod(rotation, 90) != 0:
-		s = shape{polygon, box}
-	default:
-		s = shape{upright, box}
+	case o.GID != 0:
+		return shape{kind: upright, corners: corners(m.tileBox(o))}
+	case len(o.Polygon) > 0:
+		return shape{kind: polygon, corners: slices.Clone(o.Polygon)}
+	case len(o.Polyline) > 0:
+		return shape{kind: polyline, corners: slices.Clone(o.Polyline)}
 	}
+	size := tiled.Point{X: valueOf(o.Width), Y: valueOf(o.Height)}
+	s := shape{kind: upright, corners: corners(tiled.Point{}, size)}
+	if diameter := min(size.X, size.Y); o.Ellipse {
+		s.kind = ellipse
+	} else if o.Capsule && diameter > 0 {
+		s.kind, s.ends = capsule, tiled.Point{X: diameter / size.X, Y: diameter / size.Y}
+	}
+	return s
+}
+
+func corners(topLeft, size tiled.Point) []tiled.Point {
+	right, bottom := topLeft.X+size.X, topLeft.Y+size.Y
+	return []tiled.Point{topLeft, {X: right, Y: topLeft.Y}, {X: right, Y: bottom}, {X: topLeft.X, Y: bottom}}
+}
+
+// follow turns and moves s as o is, on a layer with an offset.
+func (s *shape) follow(o *tiled.Object, offset tiled.Point) {
+	rotation := valueOf(o.Rotation)
 	sin, cos := math.Sincos(rotation * math.Pi / 180)
 	if math.Mod(rotation, 90) == 0 {
 		sin, cos = math.Round(sin), math.Round(cos) // or an edge on a tile's centre could fall either way
+	} else if s.kind == upright {
+		s.kind = polygon
 	}
 	for i, c := range s.corners {
-		x, y := offset.X+o.X+c.X*cos-c.Y*sin, offset.Y+o.Y+c.X*sin+c.Y*cos
-		if reach := math.Max(math.Abs(x), math.Abs(y)); math.IsNaN(reach) || reach > maxCoordinate {
-			return s, false
-		}
-		s.corners[i] = tiled.Point{X: x/float64(m.TileSize.X) - float64(m.Origin.X), Y: y/float64(m.TileSize.Y) - float64(m.Origin.Y)}
+		s.corners[i] = tiled.Point{X: offset.X + o.X + c.X*cos - c.Y*sin, Y: offset.Y + o.Y + c.X*sin + c.Y*cos}
 	}
-	return s, true
 }
 
-// box returns the corners of o's rectangle in pixels from its position, unrotated.
-func (m *mapFile) box(o *tiled.Object) []tiled.Point {
-	width, height := valueOf(o.Width), valueOf(o.Height)
-	var left, top float64
-	if o.GID != 0 {
-		size, alignment := m.TileSize, ""
-		if set, id := m.tileset(o.GID); set != nil {
-			tile := set.Tiles[id]
-			size = image.Pt(cmp.Or(tile.Width, tile.Image.Width, set.TileWidth), cmp.Or(tile.Height, tile.Image.Height, set.TileHeight))
-			alignment = set.Alignment
+// toTiles measures s in tiles from origin. It fails if a number is out of all range.
+func (s *shape) toTiles(tileSize, origin image.Point) (ok bool) {
+	for i, c := range s.corners {
+		if reach := math.Max(math.Abs(c.X), math.Abs(c.Y)); math.IsNaN(reach) || reach > maxCoordinate {
+			return false
 		}
-		width, height = cmp.Or(width, float64(size.X)), cmp.Or(height, float64(size.Y))
-		anchor, ok := anchors[strings.ToLower(alignment)]
-		if !ok {
-			anchor = anchors["bottomleft"]
-		}
-		left, top = -anchor.X*width, -anchor.Y*height
+		s.corners[i] = tiled.Point{X: c.X/float64(tileSize.X) - float64(origin.X), Y: c.Y/float64(tileSize.Y) - float64(origin.Y)}
 	}
-	return []tiled.Point{{X: left, Y: top}, {X: left + width, Y: top}, {X: left + width, Y: top + height}, {X: left, Y: top + height}}
+	return true
+}
+
+// tileBox returns the rectangle of a tile object in pixels from its position, unrotated.
+func (m *mapFile) tileBox(o *tiled.Object) (topLeft, size tiled.Point) {
+	size, alignment := m.gridSize(), ""
+	if set, id := m.tileset(o.GID); set != nil {
+		size, alignment = set.size(id), set.Alignment
+	}
+	size = tiled.Point{X: cmp.Or(valueOf(o.Width), size.X), Y: cmp.Or(valueOf(o.Height), size.Y)}
+	anchor, ok := anchors[strings.ToLower(alignment)]
+	if !ok {
+		anchor = anchors["bottomleft"]
+	}
+	return tiled.Point{X: -anchor.X * size.X, Y: -anchor.Y * size.Y}, size
+}
+
+func (m *mapFile) gridSize() tiled.Point {
+	return tiled.Point{X: float64(m.TileSize.X), Y: float64(m.TileSize.Y)}
+}
+
+// part returns a shape whose box is a part of that of s, given in fractions of its sides.
+func (s shape) part(kind shapeKind, topLeft, size tiled.Point) shape {
+	c, part := s.corners, shape{kind: kind, corners: corners(topLeft, size)}
+	for i, p := range part.corners {
+		part.corners[i] = tiled.Point{
+			X: c[0].X + p.X*(c[1].X-c[0].X) + p.Y*(c[3].X-c[0].X),
+			Y: c[0].Y + p.X*(c[1].Y-c[0].Y) + p.Y*(c[3].Y-c[0].Y),
+		}
+	}
+	return part
 }
 
 // anchors say where in its picture a tile object's position is.
@@ -115,113 +146,4 @@ func (s shape) area() image.Rectangle {
 		r.Max.Y = r.Min.Y + 1
 	}
 	return r
-}
-
-// stencil gathers the tiles that shapes cover. It notes only where cover begins
-// and ends, so a shape costs its outline and not its area.
-type stencil struct {
-	bounds    image.Rectangle
-	steps     []int32 // summed from the top left, how many shapes cover each tile
-	crossings int     // of rows by outlines; past maxCrossings the stencil is incomplete
-}
-
-func (st *stencil) add(s shape) {
-	switch s.kind {
-	case upright:
-		st.addRectangle(s.covered())
-	case ellipse:
-		st.addEllipse(s)
-	default:
-		st.addPolygon(s)
-	}
-}
-
-func (st *stencil) addRectangle(r image.Rectangle) {
-	if r = r.Intersect(st.bounds); r.Empty() {
-		return
-	}
-	stride := st.bounds.Dx() + 1
-	if st.steps == nil {
-		st.steps = make([]int32, stride*(st.bounds.Dy()+1))
-	}
-	st.steps[r.Min.Y*stride+r.Min.X]++
-	st.steps[r.Min.Y*stride+r.Max.X]--
-	st.steps[r.Max.Y*stride+r.Min.X]--
-	st.steps[r.Max.Y*stride+r.Max.X]++
-}
-
-// rows returns the rows whose centres lie between two heights.
-func (st *stencil) rows(a, b float64) (first, end int) {
-	first = max(0, firstCentre(min(a, b)))
-	return first, max(first, min(st.bounds.Dy(), firstCentre(max(a, b))))
-}
-
-// afford counts crossings, and reports whether all so far are within the limit.
-func (st *stencil) afford(crossings int) bool {
-	st.crossings += crossings
-	return st.crossings <= maxCrossings
-}
-
-// addPolygon fills between every other pair of the points where edges cross a row.
-func (st *stencil) addPolygon(s shape) {
-	edgeEnd := func(i int) tiled.Point { return s.corners[(i+1)%len(s.corners)] }
-	count := 0
-	for i, from := range s.corners {
-		first, end := st.rows(from.Y, edgeEnd(i).Y)
-		count += end - first
-	}
-	if !st.afford(count) {
-		return
-	}
-	crossings := make([]int64, 0, count) // the row in the high half and the column in the low, to sort fast
-	for i, from := range s.corners {
-		to := edgeEnd(i)
-		for y, end := st.rows(from.Y, to.Y); y < end; y++ {
-			x := firstCentre(from.X + (float64(y)+.5-from.Y)*(to.X-from.X)/(to.Y-from.Y))
-			crossings = append(crossings, int64(y)<<32|int64(max(0, min(x, st.bounds.Dx()))))
-		}
-	}
-	slices.Sort(crossings)
-	for ; len(crossings) >= 2; crossings = crossings[2:] {
-		y := int(crossings[0] >> 32)
-		st.addRectangle(image.Rect(int(int32(crossings[0])), y, int(int32(crossings[1])), y+1))
-	}
-}
-
-// addEllipse fills centre + u·cos t + v·sin t, where u and v are half of two
-// sides of the box. A row cuts it in a chord whose middle moves linearly with the row.
-func (st *stencil) addEllipse(s shape) {
-	c := s.corners
-	centre := tiled.Point{X: (c[0].X + c[2].X) / 2, Y: (c[0].Y + c[2].Y) / 2}
-	u := tiled.Point{X: (c[1].X - c[0].X) / 2, Y: (c[1].Y - c[0].Y) / 2}
-	v := tiled.Point{X: (c[3].X - c[0].X) / 2, Y: (c[3].Y - c[0].Y) / 2}
-	reach := math.Hypot(u.Y, v.Y) // above and below the centre
-	first, end := st.rows(centre.Y-reach, centre.Y+reach)
-	if !st.afford(end - first) {
-		return
-	}
-	for y := first; y < end; y++ {
-		t := (float64(y) + .5 - centre.Y) / reach
-		middle := centre.X + t*(u.X*u.Y+v.X*v.Y)/reach
-		half := math.Abs(u.X*v.Y-u.Y*v.X) / reach * math.Sqrt(max(0, 1-t*t))
-		st.addRectangle(image.Rect(firstCentre(middle-half), y, firstCentre(middle+half), y+1))
-	}
-}
-
-// apply sets the covered tiles in blocked.
-func (st *stencil) apply(blocked []bool) {
-	if st.steps == nil {
-		return
-	}
-	width := st.bounds.Dx()
-	cover := make([]int32, width)
-	for y := range st.bounds.Dy() {
-		var step int32
-		for x := range cover {
-			step += st.steps[y*(width+1)+x]
-			if cover[x] += step; cover[x] > 0 {
-				blocked[y*width+x] = true
-			}
-		}
-	}
 }

@@ -3,6 +3,7 @@ package assets
 import (
 	"cmp"
 	"encoding/json"
+	"iter"
 	"maps"
 	"net/url"
 	"path"
@@ -16,10 +17,20 @@ import (
 // tileset is a tileset as all the maps that use it see it.
 type tileset struct {
 	*tiled.Tileset
-	span    uint32   // one more than its highest id; 0 if it does not say
-	walls   []uint32 // its ids that have the collision property
-	frames  int      // of all its animations
-	drawing drawing
+	span      uint32          // one more than its highest id; 0 if it does not say
+	described []describedTile // by id
+	frames    int             // of all its animations
+	drawing   drawing
+	warned    bool // of its properties
+}
+
+// describedTile is a tile that has a class, properties or shapes.
+type describedTile struct {
+	id         uint32
+	class      string
+	properties tiled.Properties
+	verdict    verdict
+	shapes     []tiled.Object // those that may block
 }
 
 // placedTileset is a tileset among the ids of one map.
@@ -122,8 +133,9 @@ func (l *loader) newTileset(at place, file string, source *tiled.Tileset) *tiles
 	}
 	for _, id := range slices.Sorted(maps.Keys(source.Tiles)) {
 		tile := source.Tiles[id]
-		if l.collision.blocks(tile.Properties, false) {
-			set.walls = append(set.walls, id)
+		shapes := slices.DeleteFunc(tile.Collision.Shapes, func(o tiled.Object) bool { return l.collision.judge(o.Properties.Text()) == passable })
+		if class := cmp.Or(tile.Class, tile.Type); class != "" || len(tile.Properties) > 0 || len(shapes) > 0 {
+			set.described = append(set.described, describedTile{id, class, tile.Properties, l.collision.judge(tile.Properties), shapes})
 		}
 		if tile.Image.Source != "" {
 			set.span = max(set.span, id&tiled.IDMask+1)
@@ -135,7 +147,24 @@ func (l *loader) newTileset(at place, file string, source *tiled.Tileset) *tiles
 	if source.Image.Source == "" && set.drawing.Tiles == nil {
 		at.warn("the tileset names no image file, so clients cannot draw its tiles")
 	}
+	if source.TransparentColor != "" {
+		at.warnOnce("clients draw its transparent colour as any other; give the image an alpha channel")
+	}
 	return set
+}
+
+// shapes returns those of a tile that may block.
+func (set *tileset) shapes(id uint32) []tiled.Object {
+	if i, found := slices.BinarySearchFunc(set.described, id, func(t describedTile, id uint32) int { return cmp.Compare(t.id, id) }); found {
+		return set.described[i].shapes
+	}
+	return nil
+}
+
+// size returns that of a tile's picture, in pixels.
+func (set *tileset) size(id uint32) tiled.Point {
+	tile := set.Tiles[id]
+	return tiled.Point{X: float64(cmp.Or(tile.Width, tile.Image.Width, set.TileWidth)), Y: float64(cmp.Or(tile.Height, tile.Image.Height, set.TileHeight))}
 }
 
 // animate gives the drawing those animations that can be played.
@@ -148,7 +177,7 @@ func (set *tileset) animate(at place) {
 	for _, id := range slices.Sorted(maps.Keys(set.Tiles)) {
 		frames := set.Tiles[id].Animation
 		if i := slices.IndexFunc(frames, unplayable); i >= 0 {
-			at.warn("tile %d is not animated: frame %d needs a tile of this tileset and a duration of 0 or more", id, i+1)
+			at.warnOnce("tile %d is not animated: frame %d needs a tile of this tileset and a duration of 0 or more", id, i+1)
 		} else if len(frames) > 0 {
 			set.drawing.Animations[id] = frames
 			set.frames += len(frames)
@@ -168,7 +197,7 @@ func (l *loader) picture(at place, from string, image tiled.Image) picture {
 	at = at.in("image %.200q", image.Source)
 	file, err := l.resolve(from, image.Source)
 	if file == "" {
-		l.gameFault(at, "%w", err)
+		l.inGame(at).fault("%w", err)
 		return p
 	}
 	address := url.URL{Path: "/tilesets/" + file}
@@ -218,9 +247,26 @@ func (m *mapFile) tileset(gid uint32) (*tileset, uint32) {
 	return set.tileset, gid - set.first
 }
 
+// describedTiles yields those of all tilesets, with their ids in m.
+func (m *mapFile) describedTiles() iter.Seq2[uint32, *describedTile] {
+	return func(yield func(uint32, *describedTile) bool) {
+		for i, set := range m.tilesets {
+			end := uint32(tiled.IDMask)
+			if i+1 < len(m.tilesets) {
+				end = m.tilesets[i+1].first
+			}
+			for j := 0; j < len(set.described) && set.described[j].id < end-set.first; j++ {
+				if !yield(set.first+set.described[j].id, &set.described[j]) {
+					return
+				}
+			}
+		}
+	}
+}
+
 func (m *mapFile) checkDrawable(at place, gid uint32) {
 	if set, _ := m.tileset(gid); set == nil && gid != 0 && !m.partial {
-		at.warn("tile %d is in no tileset, so clients cannot draw it", gid&tiled.IDMask)
+		at.warnOnce("tile %d is in no tileset, so clients cannot draw it", gid&tiled.IDMask)
 	}
 }
 

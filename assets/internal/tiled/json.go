@@ -13,6 +13,16 @@ func (f *Flag) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// UnmarshalJSON reads the words, and not their style.
+func (t *Text) UnmarshalJSON(data []byte) error {
+	var styled struct{ Text json.RawMessage }
+	if json.Unmarshal(data, &styled) == nil {
+		data = styled.Text
+	}
+	*t = Text(valueText(data))
+	return nil
+}
+
 // UnmarshalJSON reads the path; the size is under keys of its own.
 func (i *Image) UnmarshalJSON(data []byte) error { return text.UnmarshalPart("image", data, &i.Source) }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"encoding/xml"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -22,6 +23,7 @@ type PropertyList []property
 type property struct {
 	Name  string          `json:"name"`
 	Value json.RawMessage `json:"value"`
+	Class string          `json:"propertytype"` // or the name of an enum
 	bare  bool            // the items of its lists are values, with no type beside them
 }
 
@@ -35,6 +37,53 @@ func (l PropertyList) Text() Properties {
 		all[text.Fold(p.Name)] = valueText(p.Value)
 	}
 	return all
+}
+
+// Twin returns a name that Text loses to another, which differs only in letter case.
+func (l PropertyList) Twin() (name string, found bool) {
+	spelled := make(map[string]string, len(l))
+	for _, p := range l {
+		folded := text.Fold(p.Name)
+		if first, seen := spelled[folded]; seen && first != p.Name {
+			return first, true
+		}
+		spelled[folded] = p.Name
+	}
+	return "", false
+}
+
+// Classes yields the class and the members of each property, or item of a list, whose value is of a class.
+func (l PropertyList) Classes() iter.Seq2[string, Properties] {
+	return func(yield func(string, Properties) bool) {
+		for _, p := range l {
+			var items []property
+			if json.Unmarshal(p.Value, &items) != nil {
+				items = []property{p}
+			}
+			for _, item := range items {
+				var members Properties
+				if item.Class != "" && json.Unmarshal(item.Value, &members) == nil && !yield(item.Class, members) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Items returns each item of a list property as text, given the text of the whole.
+func Items(list string) (items []string, isList bool) {
+	var values []json.RawMessage
+	if json.Unmarshal([]byte(list), &values) != nil || values == nil {
+		return nil, false
+	}
+	for _, value := range values {
+		var typed property
+		if json.Unmarshal(value, &typed) == nil && typed.Value != nil {
+			value = typed.Value
+		}
+		items = append(items, valueText(value))
+	}
+	return items, true
 }
 
 // valueText returns a string's content, and any other value as compact JSON.
@@ -162,7 +211,7 @@ func (l *PropertyList) UnmarshalXML(d *xml.Decoder, start xml.StartElement) erro
 		if err != nil {
 			return err
 		}
-		*l = append(*l, property{Name: p.Name, Value: value})
+		*l = append(*l, property{Name: p.Name, Value: value, Class: p.CustomType})
 	}
 	return nil
 }

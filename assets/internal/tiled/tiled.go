@@ -4,6 +4,7 @@ package tiled
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -13,6 +14,13 @@ import (
 
 // IDMask clears the four bits that flip and rotate a tile id.
 const IDMask = 1<<28 - 1
+
+// The flips of a tile. The diagonal one comes first.
+const (
+	FlipX        = 1 << 31
+	FlipY        = 1 << 30
+	FlipDiagonal = 1 << 29
+)
 
 // maxElements bounds what a parse allocates, since an element of three bytes
 // becomes a struct of hundreds.
@@ -38,6 +46,9 @@ type Map struct {
 	ParallaxOriginY float64      `json:"parallaxoriginy" xml:"parallaxoriginy,attr"`
 	Properties      PropertyList `json:"properties" xml:"properties"`
 
+	// Unknown names the XML elements among the layers and objects that Tiled's reference does not have.
+	Unknown []string `json:"-" xml:"-"`
+
 	// These tell an old JSON file, which states no type, from a map.
 
 	Image  Flag `json:"image" xml:"-"`
@@ -59,6 +70,8 @@ type Layer struct {
 	XMLName    xml.Name     `json:"-"`
 	Name       string       `json:"name" xml:"name,attr"`
 	Visible    *bool        `json:"visible" xml:"visible,attr"`
+	X          float64      `json:"x" xml:"x,attr"` // in tiles; only early versions of Tiled could set it
+	Y          float64      `json:"y" xml:"y,attr"`
 	OffsetX    float64      `json:"offsetx" xml:"offsetx,attr"`
 	OffsetY    float64      `json:"offsety" xml:"offsety,attr"`
 	Properties PropertyList `json:"properties" xml:"properties"`
@@ -93,23 +106,30 @@ type Chunk struct {
 
 // Object is an object as saved: what is nil or empty may come from its template.
 type Object struct {
-	ID         int        `json:"id" xml:"id,attr"`
-	Template   string     `json:"template" xml:"template,attr"`
-	Name       *string    `json:"name" xml:"name,attr"`
-	Class      string     `json:"class" xml:"class,attr"`
-	Type       string     `json:"type" xml:"type,attr"`
-	GID        uint32     `json:"gid" xml:"gid,attr"`
-	X          float64    `json:"x" xml:"x,attr"`
-	Y          float64    `json:"y" xml:"y,attr"`
-	Width      *float64   `json:"width" xml:"width,attr"`
-	Height     *float64   `json:"height" xml:"height,attr"`
-	Rotation   *float64   `json:"rotation" xml:"rotation,attr"` // degrees clockwise about X, Y
-	Visible    *bool      `json:"visible" xml:"visible,attr"`
-	Ellipse    Flag       `json:"ellipse" xml:"ellipse"`
-	Polygon    Points     `json:"polygon" xml:"polygon"`
-	Polyline   Points     `json:"polyline" xml:"polyline"`
-	Properties Properties `json:"properties" xml:"properties"`
+	ID         int          `json:"id" xml:"id,attr"`
+	Template   string       `json:"template" xml:"template,attr"`
+	Name       *string      `json:"name" xml:"name,attr"`
+	Class      string       `json:"class" xml:"class,attr"`
+	Type       string       `json:"type" xml:"type,attr"`
+	GID        uint32       `json:"gid" xml:"gid,attr"`
+	X          float64      `json:"x" xml:"x,attr"`
+	Y          float64      `json:"y" xml:"y,attr"`
+	Width      *float64     `json:"width" xml:"width,attr"`
+	Height     *float64     `json:"height" xml:"height,attr"`
+	Rotation   *float64     `json:"rotation" xml:"rotation,attr"` // degrees clockwise about X, Y
+	Visible    *bool        `json:"visible" xml:"visible,attr"`
+	Opacity    *float64     `json:"opacity" xml:"opacity,attr"`
+	Text       Text         `json:"text" xml:"text"`
+	Capsule    Flag         `json:"capsule" xml:"capsule"`
+	Ellipse    Flag         `json:"ellipse" xml:"ellipse"`
+	Polygon    Points       `json:"polygon" xml:"polygon"`
+	Polyline   Points       `json:"polyline" xml:"polyline"`
+	Properties PropertyList `json:"properties" xml:"properties"`
+	Others     []xml.Name   `json:"-" xml:",any"`
 }
+
+// Text is what a text object says.
+type Text string
 
 // Point is a position in pixels.
 type Point struct{ X, Y float64 }
@@ -144,6 +164,11 @@ type Tileset struct {
 	ImageHeight int     `json:"imageheight" xml:"-"`
 	Tiles       Tiles   `json:"tiles" xml:"tile"`
 
+	RenderSize       string     `json:"tilerendersize" xml:"tilerendersize,attr"`
+	FillMode         string     `json:"fillmode" xml:"fillmode,attr"`
+	TransparentColor string     `json:"transparentcolor" xml:"-"`
+	Properties       Properties `json:"properties" xml:"properties"`
+
 	// OldProperties is where JSON before Tiled 1.2 keeps those of Tiles.
 	OldProperties map[uint32]Properties `json:"tileproperties" xml:"-"`
 }
@@ -156,8 +181,9 @@ type Offset struct {
 
 // Image is a reference to a picture.
 type Image struct {
-	Source        string
-	Width, Height int
+	Source           string
+	Width, Height    int
+	transparentColor string // XML keeps it here, and JSON in the tileset
 }
 
 // Tiles are the tiles that a tileset says more about, by their ids within it.
@@ -177,6 +203,9 @@ type Tile struct {
 	Width       int        `json:"width" xml:"width,attr"`
 	Height      int        `json:"height" xml:"height,attr"`
 	Animation   []Frame    `json:"animation" xml:"animation>frame"`
+	Collision   struct {
+		Shapes []Object `json:"objects" xml:"object"`
+	} `json:"objectgroup" xml:"objectgroup"`
 }
 
 // Frame shows a tile of the same tileset for some milliseconds.
@@ -195,7 +224,7 @@ func ParseMap(data []byte) (*Map, error) {
 		return nil, ErrNotMap
 	}
 	if isXML(data) {
-		m.Layers = layersFromXML(m.Layers)
+		m.Layers = m.layersFromXML(m.Layers)
 	} else if m.Layers == nil {
 		return nil, errors.New(`not a Tiled map: it has no "layers"`)
 	}
@@ -263,6 +292,7 @@ func (t *Tileset) complete() {
 		t.Tiles[id] = tile
 	}
 	t.Image.complete(t.ImageWidth, t.ImageHeight)
+	t.TransparentColor = cmp.Or(t.TransparentColor, t.Image.transparentColor)
 	fit := func(image, tile int) int { return max(0, (image-t.Margin+t.Spacing)/max(1, tile+t.Spacing)) }
 	if t.Columns == 0 {
 		t.Columns = fit(t.Image.Width, t.TileWidth)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -66,16 +67,32 @@ func firstElement(d *xml.Decoder) (xml.StartElement, error) {
 var xmlKinds = map[string]string{"layer": TileLayer, "objectgroup": ObjectLayer, "imagelayer": ImageLayer, "group": Group}
 
 // layersFromXML keeps the elements that are layers, in the form that JSON gives them.
-func layersFromXML(elements []Layer) []Layer {
+func (m *Map) layersFromXML(elements []Layer) []Layer {
 	layers := elements[:0]
 	for _, l := range elements {
-		if l.Kind = xmlKinds[l.XMLName.Local]; l.Kind != "" {
-			l.Encoding, l.Compression, l.Chunks = l.Data.encoding, l.Data.compression, l.Data.chunks
-			l.Layers = layersFromXML(l.Layers)
-			layers = append(layers, l)
+		if l.Kind = xmlKinds[l.XMLName.Local]; l.Kind == "" {
+			m.skip(l.XMLName)
+			continue
+		}
+		l.Encoding, l.Compression, l.Chunks = l.Data.encoding, l.Data.compression, l.Data.chunks
+		l.Layers = m.layersFromXML(l.Layers)
+		layers = append(layers, l)
+		for _, o := range l.Objects {
+			m.skip(o.Others...)
 		}
 	}
 	return layers
+}
+
+// needless are the elements that say nothing which a game needs. A point is an object with no size.
+var needless = []string{"editorsettings", "image", "point"}
+
+func (m *Map) skip(elements ...xml.Name) {
+	for _, e := range elements {
+		if !slices.Contains(needless, e.Local) {
+			m.Unknown = append(m.Unknown, e.Local)
+		}
+	}
 }
 
 func attribute(e xml.StartElement, name string) string {
@@ -107,7 +124,7 @@ func (f *Flag) UnmarshalXML(d *xml.Decoder, _ xml.StartElement) error {
 
 // UnmarshalXML implements xml.Unmarshaler.
 func (i *Image) UnmarshalXML(d *xml.Decoder, start xml.StartElement) error {
-	i.Source = attribute(start, "source")
+	i.Source, i.transparentColor = attribute(start, "source"), attribute(start, "trans")
 	return cmp.Or(intAttributes(start, map[string]*int{"width": &i.Width, "height": &i.Height}), d.Skip())
 }
 
