@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import WebSocket from "ws";
 import { connect } from "../client/src/client.js";
-import { gameFolder } from "./support/game.mjs";
+import { gameFolder, yard } from "./support/game.mjs";
 import { run, serve } from "./support/tilewire.mjs";
 import { until } from "./support/wait.mjs";
 
@@ -25,6 +25,22 @@ test("a server takes settings from all three sources, and logs JSON with no secr
   const { stdout, stderr } = server.output;
   assert.ok(stderr.trim().split("\n").map((line) => JSON.parse(line)).some(({ level }) => level === "debug"));
   assert.deepEqual([key, adminToken, badToken, token].filter((secret) => (stdout + stderr).includes(secret)), []);
+});
+
+test("a map is named in any letter case, and a character that exists is not refused for a wrong one", async (t) => {
+  const game = gameFolder({ "maps/Meadow.tmj": yard(), "maps/Undercroft.tmj": yard(), "tilewire.toml": 'start-map = "YARD"' });
+  const server = await serve({ game });
+  t.after(() => server.stop());
+  const enter = async (options) => {
+    const client = connect({ url: server.url, WebSocket, ...options });
+    t.after(() => client.close());
+    await client.ready;
+    return client;
+  };
+  assert.equal((await enter()).map.name, "yard");
+  const first = await enter({ map: "undercroft" });
+  assert.equal(first.map.name, "Undercroft");
+  assert.equal((await enter({ map: "moon", token: await until(() => first.token) })).map.name, "Undercroft");
 });
 
 test("check exits with 1 on a fault, and still prints its list", () => {

@@ -36,6 +36,7 @@ Examples:
 
 	tilewire check my-game
 	tilewire check --json --collision-tiles 4,5 level.tmx
+	tilewire check --collision-layer Walls,Water --collision-shapes level.tmx
 	tilewire check network.json
 	go run . check .`
 }
@@ -82,11 +83,18 @@ type checker struct {
 	faults, warnings []error
 }
 
-// fault leaves out a repeat, as of a settings file that several maps share.
-func (c *checker) fault(err error) {
-	if err != nil && !slices.ContainsFunc(c.faults, func(known error) bool { return known.Error() == err.Error() }) {
-		c.faults = append(c.faults, err)
+func (c *checker) fault(err error)        { c.faults = appendNew(c.faults, err) }
+func (c *checker) warn(warnings ...error) { c.warnings = appendNew(c.warnings, warnings...) }
+
+// appendNew leaves out what an earlier path has said, as of a settings file or a tileset that several maps share.
+func appendNew(known []error, messages ...error) []error {
+	earlier := known
+	for _, message := range messages {
+		if message != nil && !slices.ContainsFunc(earlier, func(err error) bool { return err.Error() == message.Error() }) {
+			known = append(known, message)
+		}
 	}
+	return known
 }
 
 func (c *checker) add(m *world.Map) {
@@ -127,14 +135,15 @@ func (c *checker) check(path string) {
 
 func (c *checker) checkGame(folder string) {
 	s := c.settings(folder)
+	c.warn(s.Unused()...)
 	game, err := node.LoadGame(c.program, s.Folder)
 	c.fault(err)
-	c.warnings = append(c.warnings, game.Warnings...)
+	c.warn(game.Warnings...)
 	for _, name := range slices.Sorted(maps.Keys(game.Maps)) {
 		c.add(game.Maps[name])
 	}
 	if err == nil { // else the start map may be one that could not be read
-		if err := game.CheckStartMap(s.StartMap); err != nil {
+		if _, err := game.StartMap(s.StartMap); err != nil {
 			c.fault(fmt.Errorf("%s: %w", folder, err))
 		}
 	}
@@ -143,9 +152,7 @@ func (c *checker) checkGame(folder string) {
 func (c *checker) checkRoomTypes(folder string) {
 	s := c.settings(folder)
 	c.fault(s.Conflicts())
-	for _, name := range s.Unused() {
-		c.warnings = append(c.warnings, errors.New(unusedSetting(name)))
-	}
+	c.warn(s.Unused()...)
 	names, err := node.CheckRoomTypes(c.program, s)
 	c.fault(concealed(err))
 	c.roomTypes = append(c.roomTypes, names...)
@@ -159,7 +166,7 @@ func (c *checker) checkMap(path string) {
 	}
 	m, warnings, err := node.LoadMap(path, c.settings(gameOf(path)).Collision)
 	c.fault(err)
-	c.warnings = append(c.warnings, warnings...)
+	c.warn(warnings...)
 	if m != nil {
 		c.add(m)
 	}
@@ -190,7 +197,7 @@ func (c *checker) checkJSON(path string) {
 	case len(keys) == 0 || slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(groups, key) }):
 		_, warnings, err := node.ParseDictionary(path, c.program.Dictionary, data, c.program.AllRules(nil, builtin.Edition))
 		c.fault(err)
-		c.warnings = append(c.warnings, warnings...)
+		c.warn(warnings...)
 	default:
 		c.fault(fmt.Errorf("%s: %w", path, errOtherFile))
 	}

@@ -28,7 +28,8 @@ func TestCheck(t *testing.T) {
 		"bad/resources.json": `{"monsters": {"1": {"behaviour": "dance"}},
 			"npcs": {"1": {"dialogue": {"start": {"text": "a", "choices": [{"text": "b", "send": {"command": "bless"}}]}}}}}`,
 
-		"start.toml": "start-map = 'b'", "fields.json": `{"entity": {"exports": ["x", "count", "mana", "helth"]}}`,
+		"other.toml": "start-map = 'A'\ncollision-tiles = [2]\nshard-by = 'table'",
+		"start.toml": "start-map = 'b'\ncollision-tiles = [1]", "fields.json": `{"entity": {"exports": ["x", "count", "mana", "helth"]}}`,
 	})
 	here, _ := os.Getwd()
 	summary := func(blocked int) string { return fmt.Sprintf("a: 4×1, %d blocked\nno faults\n", blocked) }
@@ -42,12 +43,20 @@ func TestCheck(t *testing.T) {
 		"good/network.json":                    {stdout: "no faults\n"},
 		"--json good/network.json":             {stdout: "[]\n"},
 		"--json absent good":                   {stdout: `[{"map":"a","width":4,"height":1,"blocked":2}]` + "\n", fault: "absent: no such file or directory"},
-		"--settings start.toml good":           {stdout: "a: 4×1, 0 blocked\n", fault: `good: --start-map: there is no map "b" among ["a"]`},
+		"--settings start.toml good":           {stdout: "a: 4×1, 1 blocked\n", fault: `good: --start-map: there is no map "b" among ["a"]`},
 		"bad/network.json":                     {fault: clash},
 		"--settings start.toml bad/art":        {fault: "bad/art/maps: no map found; a game needs a .tmj, .json or .tmx file from Tiled in this folder"},
 		"good/resources.json":                  {fault: "good/resources.json: neither a map nor a dictionary; to check any other file of a game, name its folder"},
 		"good/art/set.tsj":                     {fault: "good/art/set.tsj: " + errOtherFile.Error()},
 		"--settings start.toml bad/maps/b.tmj": {fault: filepath.ToSlash(here) + "/bad/maps/b.tmj: line 1, column 1: not valid JSON: unexpected end of JSON input"},
+		"--settings other.toml good": {
+			stdout: summary(2),
+			stderr: "warning: --shard-by means nothing for this kind of game, and is not used: it is for a hosted game, not a tile world\n",
+		},
+		"--collision-layer walls,water --collision-layer roofs good/maps/a.json good/maps/a.json": {
+			stdout: "a: 4×1, 2 blocked\n" + summary(2),
+			stderr: "warning: " + filepath.ToSlash(here) + `/good/maps/a.json: --collision-layer: no layer has the names "roofs", "walls", "water"` + "\n",
+		},
 		"fields.json": {
 			stdout: "no faults\n",
 			stderr: `warning: fields.json: entity.exports: "helth" is neither built in nor in the rules' Exports, so it may always be 0` + "\n",

@@ -71,7 +71,7 @@ func Run(ctx context.Context, p node.Program, args []string, stdout, stderr io.W
 	parser, err := kong.New(new(commands),
 		kong.Name("tilewire"), kong.Description(about), kong.Vars{"version": version()},
 		kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }),
-		kong.HelpOptions{Compact: true, WrapUpperBound: 120}, kong.ValueFormatter(helpWithDefault))
+		kong.HelpOptions{Compact: true, WrapUpperBound: 120}, kong.ValueFormatter(fullHelp))
 	if err != nil {
 		return err
 	}
@@ -88,12 +88,16 @@ func Run(ctx context.Context, p node.Program, args []string, stdout, stderr io.W
 	return line.Run(&environment{ctx, p, stdout, stderr})
 }
 
-// helpWithDefault adds the default where a placeholder stands in its place.
-func helpWithDefault(v *kong.Value) string {
-	if v.Default == "" || v.Flag != nil && v.Flag.PlaceHolder == "" && !v.IsBool() {
-		return v.Help
+// fullHelp adds the kinds of game that a setting is for, and the default where a placeholder stands in its place.
+func fullHelp(v *kong.Value) string {
+	help := v.Help
+	if kinds := settings.KindsOf(v); kinds != "" {
+		help += " Only for " + kinds + "."
 	}
-	return fmt.Sprintf("%s Default: %s.", v.Help, v.Default)
+	if v.Default == "" || v.Flag != nil && v.Flag.PlaceHolder == "" && !v.IsBool() {
+		return help
+	}
+	return fmt.Sprintf("%s Default: %s.", help, v.Default)
 }
 
 var negative = regexp.MustCompile(`^-\d`)

@@ -21,6 +21,8 @@ type serveCommand struct {
 func (*serveCommand) Help() string {
 	return `A setting comes from its flag (--room-size 50), else its variable (TILEWIRE_ROOM_SIZE=50), else the game folder's tilewire.toml (room-size = 50).
 
+There are three kinds of game: a tile world, room types and a hosted game. A setting is for all three, unless it says which it is for.
+
 Examples:
 
 	tilewire serve
@@ -50,8 +52,8 @@ func (c *serveCommand) Run(env *environment, line *kong.Context) error {
 	if _, err := os.Stat(settings.FileName); err == nil && s.Game == "" && program.Files == nil && !s.Hosted() {
 		log.Warn("this is the demo: for the game in this folder, add --game .")
 	}
-	for _, name := range s.Unused() {
-		log.Warn(unusedSetting(name))
+	for _, warning := range s.Unused() {
+		log.Warn(warning.Error())
 	}
 	n, err := node.Start(env.ctx, program, s, log)
 	if err != nil {
@@ -62,8 +64,4 @@ func (c *serveCommand) Run(env *environment, line *kong.Context) error {
 		fmt.Fprintln(env.stdout, "its dashboard is at", url)
 	}
 	return concealed(n.Wait())
-}
-
-func unusedSetting(name string) string {
-	return "--" + name + " means nothing for this kind of game, and is not used"
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/tilewire/tilewire/assets"
 	"github.com/tilewire/tilewire/internal/builtin"
 	"github.com/tilewire/tilewire/internal/settings"
+	"github.com/tilewire/tilewire/internal/tileroom"
 	"github.com/tilewire/tilewire/packets"
 	"github.com/tilewire/tilewire/rooms"
 	"github.com/tilewire/tilewire/server"
@@ -72,7 +73,8 @@ func gameFiles(dir string, own fs.FS) (fs.FS, error) {
 	if _, err := os.ReadDir(dir); err != nil {
 		return nil, fmt.Errorf("the game folder: %w", err)
 	}
-	return os.DirFS(dir), nil
+	dir, err := filepath.Abs(dir) // "." would stay with the old folder when that is replaced
+	return os.DirFS(dir), err
 }
 
 func readGame(p Program, files fs.FS, folder settings.Folder) (*Game, error) {
@@ -97,7 +99,7 @@ func LoadMap(path string, c settings.Collision) (m *world.Map, warnings []error,
 }
 
 func collision(c settings.Collision) assets.Collision {
-	return assets.Collision{Layer: c.CollisionLayer, Property: c.CollisionProperty, Tiles: c.CollisionTiles}
+	return assets.Collision{Layers: c.CollisionLayer, Property: c.CollisionProperty, Tiles: c.CollisionTiles, Shapes: c.CollisionShapes}
 }
 
 // split undoes one errors.Join.
@@ -184,16 +186,17 @@ func ParseDictionary(name string, defaults, file []byte, rules *world.Rules) (d 
 	return d, warnings, nil
 }
 
-// CheckStartMap returns the fault of a start map that the game lacks.
-func (g *Game) CheckStartMap(chosen string) error {
-	if chosen != "" && g.Maps[chosen] == nil {
-		return fmt.Errorf("--start-map: there is no map %q among %q", chosen, slices.Sorted(maps.Keys(g.Maps)))
+// StartMap returns the map that the setting names in any letter case or, without it, the first.
+func (g *Game) StartMap(chosen string) (string, error) {
+	names := slices.Sorted(maps.Keys(g.Maps))
+	if chosen == "" {
+		return names[0], nil
 	}
-	return nil
-}
-
-func (g *Game) startMap(chosen string) (string, error) {
-	return cmp.Or(chosen, slices.Min(slices.Collect(maps.Keys(g.Maps)))), g.CheckStartMap(chosen)
+	name, found := tileroom.FindMap(g.Maps, chosen)
+	if !found {
+		return "", fmt.Errorf("--start-map: there is no map %q among %q", chosen, names)
+	}
+	return name, nil
 }
 
 // digest tells versions of a game apart.

@@ -178,7 +178,7 @@ func (n *Node) loadGame() error {
 
 // readSettings comes before the store is opened, so that a start that it refuses has not migrated the database.
 func (n *Node) readSettings() (err error) {
-	if n.startMap, err = n.game.Load().startMap(n.settings.StartMap); err != nil {
+	if n.startMap, err = n.game.Load().StartMap(n.settings.StartMap); err != nil {
 		return err
 	}
 	if n.admission, err = n.gatewaySettings(); err != nil {

@@ -110,10 +110,11 @@ func (f file) apply(s setting, value any) error {
 	case isList && !s.IsSlice():
 		return fmt.Errorf("must be %s, not a list", s.expected())
 	case isList:
-		text = ""
-		for _, element := range list {
-			text += fmt.Sprint(element, ",")
+		texts := make([]string, len(list))
+		for i, element := range list {
+			texts[i] = fmt.Sprint(element)
 		}
+		return s.setText(texts...)
 	case s.isPath() && strings.ContainsFunc(text, unicode.IsControl):
 		return fmt.Errorf("has an escape in %q; write a path with / or in single quotes", text)
 	case s.isPath() && text != "" && !filepath.IsAbs(text):

@@ -38,10 +38,14 @@ func TestTheManualListsEverySettingAsDeclared(t *testing.T) {
 		if s.Tag.Has("min") && s.Tag.Has("max") {
 			help += fmt.Sprintf(" From %s to %s.", s.Tag.Get("min"), s.Tag.Get("max"))
 		}
-		want = append(want, fmt.Sprintf("| `%s` | %s | %s |", s.Name, shown, help))
+		kinds := "all"
+		if s.Tag.Has("for") {
+			kinds = strings.ReplaceAll(s.Tag.Get("for"), " ", ", ")
+		}
+		want = append(want, fmt.Sprintf("| `%s` | %s | %s | %s |", s.Name, kinds, shown, help))
 	}
 	_, reference, _ := strings.Cut(manual(t), "\n## Reference\n")
-	got := regexp.MustCompile("(?m)^### .*|^\\| `([^|]*\\|){3}").FindAllString(reference, -1)
+	got := regexp.MustCompile("(?m)^### .*|^\\| `([^|]*\\|){4}").FindAllString(reference, -1)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("docs/settings.md (-declared +written):\n%s", diff)
 	}

@@ -81,20 +81,22 @@ func (s setting) isSecret() bool {
 	return s.PlaceHolder == "KEY" || s.PlaceHolder == "TOKEN" || s.PlaceHolder == "URL"
 }
 
-// parse reads a value as its flag would.
-func (s setting) parse(text string) (reflect.Value, error) {
-	if s.IsSlice() {
-		text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }), ",")
-	}
+// parse reads a value as its flag would, given once for each text.
+func (s setting) parse(texts ...string) (reflect.Value, error) {
 	value := reflect.New(s.Target.Type()).Elem()
-	if s.Parse(kong.Scan().PushTyped(text, kong.FlagValueToken), value) != nil {
-		return value, fmt.Errorf("must be %s, not %q", s.expected(), text)
+	for _, text := range texts {
+		if s.IsSlice() && s.Tag.Sep == ',' { // or else its elements are names, which may hold commas and spaces
+			text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }), ",")
+		}
+		if s.Parse(kong.Scan().PushTyped(text, kong.FlagValueToken), value) != nil {
+			return value, fmt.Errorf("must be %s, not %q", s.expected(), text)
+		}
 	}
 	return value, nil
 }
 
-func (s setting) setText(text string) error {
-	value, err := s.parse(text)
+func (s setting) setText(texts ...string) error {
+	value, err := s.parse(texts...)
 	if err != nil {
 		return err
 	}

@@ -23,12 +23,12 @@ type Serve struct {
 	Folder `group:"Game"`
 	File   `group:"Game"`
 
-	StartMap    string        `for:"tiles" group:"Game" placeholder:"NAME" help:"Where new characters start. Without it, the first map by name."`
+	StartMap    string        `for:"tiles" group:"Game" placeholder:"NAME" help:"The map where new characters start. Without it, the first map by name."`
 	Watch       bool          `for:"tiles hosted" group:"Game" help:"Reload a map when it, or a tileset, template or image of it, is saved. Restart a hosted game when its code is."`
 	RoomSize    int           `for:"tiles hosted" group:"Game" default:"100" min:"1" help:"How many players a room holds before another instance of its map opens. If it is given, also how many connections a hosted game's copy takes."`
 	TickRate    int           `for:"tiles rooms" group:"Game" default:"20" min:"1" max:"240" help:"Ticks a second, unless a room type has its own rate."`
 	SegmentSize int           `for:"tiles" group:"Game" default:"16" min:"4" max:"128" help:"The side of a segment in tiles. A player sees 3×3 segments."`
-	Grace       time.Duration `group:"Game" default:"30s" min:"0s" help:"How long a dropped player keeps its place, unless its room type says. If it is given, also how long a hosted game's empty copy waits."`
+	Grace       time.Duration `group:"Game" default:"30s" min:"0s" help:"How long a dropped player keeps its seat, unless its room type says. If it is given, also how long a hosted game's empty copy waits."`
 	Guests      bool          `for:"tiles rooms" group:"Game" default:"true" negatable:"" help:"Whether a client with no token may play, as a guest."`
 	UniqueNames bool          `for:"tiles" group:"Game" help:"Refuse a new character whose name another has, whatever the letter case."`
 	JWTKey      string        `for:"tiles rooms" group:"Game" name:"jwt-key" placeholder:"KEY" help:"A secret of 32 bytes or more, or a PEM public key, that verifies account tokens."`
@@ -41,7 +41,7 @@ type Serve struct {
 	StartTimeout time.Duration `for:"hosted" group:"A hosted game" default:"30s" min:"1s" help:"How long the game may idle before it listens, and how long a client waits for it."`
 	StopTimeout  time.Duration `for:"hosted" group:"A hosted game" default:"15s" min:"1s" help:"How long the game may take to end before it is killed."`
 
-	Listen         string   `group:"Web" default:"localhost:3000" placeholder:"HOST:PORT" help:"The address that players connect to."`
+	Listen         string   `group:"Web" default:"localhost:3000" placeholder:"HOST:PORT" help:"The address that clients connect to."`
 	Path           string   `group:"Web" default:"/socket.io" placeholder:"PATH" help:"Where Socket.IO is served."`
 	Origins        []string `group:"Web" placeholder:"ORIGIN" help:"Pages on other origins that may connect, by name or as https://*.game.example, or * for any."`
 	TrustedProxies []string `group:"Web" placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed."`
@@ -87,49 +87,19 @@ func (s *Serve) OnPostgres() bool {
 	return strings.HasPrefix(s.Database, "postgres://") || strings.HasPrefix(s.Database, "postgresql://")
 }
 
-// Kind is a kind of game, as a field's tag names it.
-type Kind string
-
-// The kinds.
-const (
-	TileWorld Kind = "tiles"
-	RoomTypes Kind = "rooms"
-	hosted    Kind = "hosted"
-)
-
-func (s setting) isFor(kind Kind) bool {
-	kinds := s.Tag.Get("for")
-	return kinds == "" || strings.Contains(kinds, string(kind))
-}
-
-// Unused lists the settings that were given, and mean nothing for this kind of game.
-func (s *Serve) Unused() (names []string) {
-	kind := TileWorld
-	if s.Hosted() {
-		kind = hosted
-	} else if s.RoomTypes {
-		kind = RoomTypes
-	}
-	for _, setting := range declare(new(Serve)) {
-		if s.Given[setting.Name] && !setting.isFor(kind) {
-			names = append(names, setting.Name)
-		}
-	}
-	return names
-}
-
 // Folder says where a game is and how its maps are read.
 type Folder struct {
-	Game    string `for:"tiles rooms" placeholder:"DIR" help:"The game folder. Without it, the built-in game runs, or room types read the working directory."`
+	Game    string `for:"tiles rooms" placeholder:"DIR" help:"The game folder. Without it, a tile world is the built-in game, and room types read the working directory."`
 	Network string `for:"tiles" placeholder:"FILE" help:"The dictionary, in place of the game folder's network.json."`
 	Collision
 }
 
 // Collision says what is a wall.
 type Collision struct {
-	CollisionLayer    string   `for:"tiles" placeholder:"NAME" help:"The layer that blocks, in place of \"collision\"."`
+	CollisionLayer    []string `for:"tiles" sep:"none" placeholder:"NAME,..." help:"The layers that block, in place of \"collision\". In a name, * stands for any text."`
 	CollisionProperty string   `for:"tiles" placeholder:"NAME" help:"The property that blocks, in place of \"collides\" and \"collision\"."`
-	CollisionTiles    []uint32 `for:"tiles" placeholder:"ID" help:"Tile ids that block on any layer."`
+	CollisionTiles    []uint32 `for:"tiles" placeholder:"ID" help:"Tile ids that block on any tile layer."`
+	CollisionShapes   bool     `for:"tiles" help:"Let the shapes from Tiled's tile collision editor block, and round the ends of capsules."`
 }
 
 // File says where more settings are.
@@ -148,10 +118,10 @@ type Limits struct {
 	MaxConnections           int           `default:"0" min:"0" help:"Connections in all, or 0 for no limit. More get status 429."`
 	MaxConnectionsPerAddress int           `default:"0" min:"0" help:"Connections from one address, or 0 for no limit. More get status 429."`
 	MaxGuestsPerAddress      int           `for:"tiles" default:"1000" min:"0" help:"The new guests that one address may make at once, and again in each hour, or 0 for no limit. Unless it is given, loopback has none."`
-	MaxRooms                 int           `for:"rooms" default:"100000" min:"1" help:"The open rooms of a game's own types at which a node makes no more."`
-	JoinTimeout              time.Duration `default:"30s" min:"1ms" help:"How long a client may take to connect, and then to ask for the handshake resources."`
+	MaxRooms                 int           `for:"rooms" default:"100000" min:"1" help:"The open named rooms at which a node makes no more."`
+	JoinTimeout              time.Duration `default:"30s" min:"1ms" help:"How long a client may take to connect and, in a tile world, then to ask for the handshake resources."`
 	MaxBacklog               int           `default:"4194304" min:"1" help:"The bytes that may wait for one client before it is closed."`
-	MaxLag                   time.Duration `for:"tiles" default:"1s" min:"1ms" help:"How far a player may fall behind before it skips to the present."`
+	MaxLag                   time.Duration `for:"tiles" default:"1s" min:"1ms" help:"How far a player may fall behind before it skips to the present, with a whole view."`
 	SendBuffer               int           `default:"16384" min:"1" help:"The bytes of a connection's send buffer in the kernel."`
 }
 

@@ -93,6 +93,23 @@ func TestEverySpellingOfTheFileReadsAlike(t *testing.T) {
 	}
 }
 
+func TestALayersNameKeepsItsCommasAndSpaces(t *testing.T) {
+	given{builtIn: `collision-layer = "Tall walls, north"`}.expect(t, func(s *Serve) { s.CollisionLayer = []string{"Tall walls, north"} })
+	given{builtIn: `collision-layer = ["a, b", 'c\d']`}.expect(t, func(s *Serve) { s.CollisionLayer = []string{"a, b", `c\d`} })
+	given{variables: "TILEWIRE_COLLISION_LAYER=a,b"}.expect(t, func(s *Serve) { s.CollisionLayer = []string{"a,b"} })
+	given{flags: "--collision-layer a,b --collision-layer c"}.expect(t, func(s *Serve) { s.CollisionLayer = []string{"a,b", "c"} })
+}
+
+func TestEveryKindInATagExists(t *testing.T) {
+	for _, s := range declare(new(Serve)) {
+		for kind := range strings.FieldsSeq(s.Tag.Get("for")) {
+			if kindNames[Kind(kind)] == "" {
+				t.Errorf("%s is for %q", s.Name, kind)
+			}
+		}
+	}
+}
+
 func TestVariablesOfKubernetesAndOfTheTestsAreIgnored(t *testing.T) {
 	given{variables: "TILEWIRE_BINARY=./tilewire TILEWIRE_TEST_REDIS=x TILEWIRE_PORT=tcp://10.0.0.1:80 TILEWIRE_PORT_80_TCP=tcp://10.0.0.1:80 " +
 		"TILEWIRE_PORT_80_TCP_ADDR=10.0.0.1 TILEWIRE_SERVICE_HOST=10.0.0.1 TILEWIRE_SERVICE_PORT=80 TILEWIRE_SERVICE_PORT_HTTP=80 " +

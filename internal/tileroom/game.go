@@ -51,6 +51,7 @@ type Game struct {
 	protocol  *gateway.Protocol
 
 	faults, callFailures *rate.Limiter // of what all rooms log
+	noEntrances          sync.Map      // the names of the maps that have been logged as none
 
 	setting  sync.Mutex                          // held by SetMaps
 	terrains atomic.Pointer[map[string]*terrain] // replaced whole, so that rooms read it with no lock

@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"go.uber.org/zap"
 
 	"github.com/tilewire/tilewire/internal/gateway"
 	"github.com/tilewire/tilewire/internal/packed"
@@ -55,18 +59,35 @@ func (g *Game) ReadHello(auth json.RawMessage, query url.Values, elsewhere func(
 }
 
 // startOn returns the map that a client asks for or, if that is no entrance, the start map.
-func (g *Game) startOn(name string, elsewhere func(string) (storage.Offer, bool)) (string, error) {
-	offer, found := storage.Offer{}, true
-	if t := g.terrain(name); t != nil {
-		offer = offerOf(name, t)
-	} else {
-		offer, found = elsewhere(name)
-	}
-	switch {
-	case !found:
+func (g *Game) startOn(asked string, elsewhere func(string) (storage.Offer, bool)) (string, error) {
+	terrains := *g.terrains.Load()
+	var offer storage.Offer
+	name, found := FindMap(terrains, asked)
+	if found {
+		offer = offerOf(name, terrains[name])
+	} else if offer, found = elsewhere(asked); !found {
 		return "", errUnknownMap
-	case offer.Entrance:
-		return name, nil
+	}
+	if offer.Entrance || offer.Name == g.Start() {
+		return offer.Name, nil
+	}
+	if _, logged := g.noEntrances.LoadOrStore(offer.Name, true); !logged {
+		g.config.Log.Warn("a client asks for a map that is no entrance, so a new character starts on the start map; an entrance has a spawn, and none whose entrance is false",
+			zap.String("map", offer.Name), zap.String("start", g.Start()))
 	}
 	return g.Start(), nil
+}
+
+// FindMap returns the true spelling of a map's name that was typed in any letter case.
+func FindMap[V any](all map[string]V, typed string) (name string, found bool) {
+	if _, found = all[typed]; found {
+		return typed, true
+	}
+	folded := storage.Fold(typed)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if storage.Fold(name) == folded {
+			return name, true
+		}
+	}
+	return "", false
 }
