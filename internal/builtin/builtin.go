@@ -28,7 +28,8 @@ type input = func(*world.World, *world.Entity, world.Value) world.Refusal
 //
 //	2: chat is cleaned, and the lasting drops of each player and room are limited
 //	3: the world handles the inputs steer and atTile
-const Edition = 3
+//	4: an item that heals is not used up at full health
+const Edition = 4
 
 // game is what the rules know of one. Rooms share it, so nothing changes it once they run.
 type game struct {
@@ -72,7 +73,7 @@ func Rules(resources *world.Resources, edition int) *world.Rules {
 		"drop":    alive(saved(g.drop)),
 		"equip":   alive(saved(withSlot((*world.Entity).Equip))),
 		"unequip": alive(saved(withSlot((*world.Entity).Unequip))),
-		"useItem": alive(saved(useItem)),
+		"useItem": alive(saved(g.useItem)),
 	}
 	if edition < 3 {
 		unknown := func(*world.World, *world.Entity, world.Value) world.Refusal { return world.Invalid }

@@ -21,6 +21,8 @@ const (
 	dropPaid world.Var[time.Time] = "tilewire.dropPaid"
 
 	dropExpires world.Message[expiry] = "dropExpires"
+
+	unhurt world.Refusal = "unhurt"
 )
 
 type expiry struct {
@@ -86,12 +88,15 @@ func withSlot(act func(player *world.Entity, slot int) world.Refusal) input {
 	}
 }
 
-func useItem(w *world.World, player *world.Entity, v world.Value) world.Refusal {
+func (g *game) useItem(w *world.World, player *world.Entity, v world.Value) world.Refusal {
 	slot, ok := v.Int()
 	item := player.Inventory(slot).Item
 	amount := w.Resources().Items[item].Fields.Heal
 	if !ok || amount <= 0 {
 		return world.Invalid
+	}
+	if g.edition >= 4 && player.Health() >= player.MaxHealth() {
+		return unhurt
 	}
 	player.Take(slot, 1)
 	heal(w, player, player, amount, item)

@@ -53,3 +53,22 @@ func TestOnePlayersDropsCannotBlockAnothers(t *testing.T) {
 	r.crash()
 	bo.fails("drop", "[1,1]", world.Full) // as it was in the first edition
 }
+
+func TestAPotionIsKeptAtFullHealthFromTheFourthEditionOn(t *testing.T) {
+	drinker := func(edition int) hero {
+		r := newRealm(t)
+		r.rules = builtin.Rules(&r.game.Resources, edition)
+		ada := r.join("Ada", "town", 1)
+		ada.self().Give(world.Stack{Item: potion, Count: 2})
+		ada.self().SetHealth(99)
+		ada.does("useItem", 1)
+		return ada
+	}
+	before := drinker(3)
+	before.does("useItem", 1)
+	equal(t, before.self().Inventory(1).Count, 0)
+
+	now := drinker(4)
+	now.fails("useItem", 1, "unhurt")
+	equal(t, now.self().Inventory(1).Count, 1)
+}

@@ -71,6 +71,7 @@ func TestHowATradeEnds(t *testing.T) {
 			ada.does("offer", `{}`)
 			bo.command("grant", `{"money":{"gold":1}}`)
 			ada.does("offer", `{"slots":[{"slot":1,"count":1}]}`)
+			ada.self().SetHealth(1)
 			ada.does("useItem", 2) // which stores only Ada's view
 			ada.crash()
 			ada.fails("confirm", 4, world.Invalid)
