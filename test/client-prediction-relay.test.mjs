@@ -79,6 +79,17 @@ test("a held key goes on through a portal, and over a new connection", async (t)
   assert.deepEqual(await rest(ada, watcher), { x: 5, y: 2 });
 });
 
+test("a key that is let go as the map arrives takes no step there", async (t) => {
+  const { url } = await serveFor(t, { town: ["S..P...."], cave: ["S..", "..."] });
+  const ada = await predictor(t, url);
+  ada.on("map", () => ada.steer(null));
+  ada.steer(RIGHT);
+  await until(() => ada.map.name === "cave");
+  ada.steer(DOWN);
+  await until(() => ada.self.y === 1);
+  assert.equal(ada.self.x, 0);
+});
+
 test("a walk and a held key go on when the room moves to another node", async (t) => {
   const postgres = await startPostgres();
   const cluster = await startCluster(t, postgres, 2, { game: gameOf({ town: ["....S.D...#", "......#....", "......#...."] }) });

@@ -28,8 +28,9 @@ export class Steering {
     this.#hasYielded = true;
   }
 
+  /** It waits for the map's listeners, so that one can let go of the key before it costs a step. */
   renew() {
-    if (this.#direction !== null && !this.#hasYielded) this.#send();
+    queueMicrotask(() => this.#direction !== null && !this.#hasYielded && this.#send());
   }
 
   #send() {
