@@ -8,13 +8,22 @@ import { PATIENCE, until } from "./wait.mjs";
 const TILE = 16;
 const RETRY_AFTER = 1500;
 
+const NEEDLESS_FEATURES = [
+  // Each new window would spend most of a second on pages for its address bar.
+  "WebUIOmniboxPopup", "WebUIOmniboxAimPopup",
+  // Chromium heeds only the last list that it is given, so these repeat Playwright's.
+  "AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "HttpsFirstBalancedModeAutoEnable",
+  "HttpsUpgrades", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "PreconnectToSearch",
+  "SuppressFullscreenFromUnfocusedView", "ThirdPartyStoragePartitioning",
+];
+
 export const PHONE = { viewport: { width: 360, height: 700 }, hasTouch: true, isMobile: true };
 
 export function launchChromium() {
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)));
   const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
   assert.ok(executablePath, "chromium is missing: put it on PATH, or name it in $CHROMIUM");
-  return chromium.launch({ executablePath, args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"] });
+  return chromium.launch({ executablePath, args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run", `--disable-features=${NEEDLESS_FEATURES}`] });
 }
 
 /** A window that closes when the test `t` ends, and fails it if a page threw. */
