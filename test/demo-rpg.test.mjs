@@ -35,7 +35,7 @@ async function assertNoMarkup({ page }) {
   assert.equal(await page.locator("img, u").count(), 0);
 }
 
-describe("the demo's RPG", () => {
+describe("the demo's RPG", { concurrency: 3 }, () => {
   let browser;
   before(async () => (browser = await launchChromium()));
   after(() => browser?.close());

@@ -1,8 +1,13 @@
 // The embedded demo, played in Chromium.
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
-import { Tab, launchChromium, openWindow } from "./support/browser.mjs";
+import { BLUE, CHERRY, GOLD, GRASS, MAGIC, WATER } from "../assets/demo-source/palette.js";
+import { Tab, launchChromium } from "./support/browser.mjs";
+import { Keys, Mouse, Touch } from "./support/hands.mjs";
 import { serve } from "./support/tilewire.mjs";
+import { until } from "./support/wait.mjs";
+
+const [SWORD, POTION, EMBER_BLADE, JELLY] = [1, 2, 7, 8];
 
 // Places on the start map.
 const CHEST = { x: 24, y: 21 };
@@ -11,23 +16,36 @@ const SQUARE = { x: 22, y: 22 };
 const EDGE_OF_SQUARE = { x: 25, y: 25 };
 const ROW_BELOW_COTTAGE = 20;
 
-describe("the demo", () => {
+const POND_ARCH = { x: 32, y: 94 };
+const GROTTO_EXIT = { x: 23, y: 29 };
+const CELLAR_DOOR = { x: 40, y: 34 };
+
+const goods = (...items) => ({ goods: items.map((item) => ({ item, count: [POTION, JELLY].includes(item) ? 3 : 1 })) });
+
+/** Returns the state once the server has handled all that the page has sent. */
+async function settled(player) {
+  const words = `${performance.now()}`;
+  await player.say("Near", words);
+  await player.sees("#log li:not(.unsent)", words);
+  return player.tab.state();
+}
+
+describe("the demo", { concurrency: 3 }, () => {
   let browser;
   before(async () => (browser = await launchChromium()));
   after(() => browser?.close());
 
   /** Each test has a server of its own, with a full chest. */
-  async function visit(t, windowOptions) {
+  async function join(t, Hands, name = "Ada") {
     const server = await serve();
     t.after(() => server.stop());
-    const context = await openWindow(t, browser, windowOptions);
-    return (name) => Tab.open(context, server.url, name);
+    return Hands.join(t, browser, server, name);
   }
 
   test("two tabs see each other walk, and markup in a name or in chat stays text", async (t) => {
     const [name, words] = ["<img src=x onerror=f()>".padEnd(64, "é"), "<b>héllo</b><script>f()</script>"];
-    const open = await visit(t);
-    const [first, second] = [await open(name), await open("Bo")];
+    const { tab: first, page, server } = await join(t, Mouse, name);
+    const second = await Tab.open(page.context(), server.url, "Bo");
     for (const [walker, watcher, who, tile] of [[first, second, name, SQUARE], [second, first, "Bo", { x: 21, y: 25 }]]) {
       await walker.page.bringToFront();
       await walker.click(tile);
@@ -45,8 +63,7 @@ describe("the demo", () => {
   });
 
   test("a chest, a sword, a kill and a portal are all kept over a reload", async (t) => {
-    const tab = await (await visit(t))("Ada");
-    const { page } = tab;
+    const { tab, page } = await join(t, Mouse);
     await tab.click(CHEST);
     assert.deepEqual((await tab.until(({ bag }) => bag.Sword)).bag, { Sword: 1, Potion: 3 });
 
@@ -73,8 +90,30 @@ describe("the demo", () => {
     assert.equal(await page.locator("#place").textContent(), "greenwood");
   });
 
-  test("the keyboard walks and uses", async (t) => {
-    const tab = await (await visit(t))();
+  test("the village and each other map are drawn whole, wide and narrow", async (t) => {
+    const ada = await join(t, Mouse);
+    await ada.teleport("brookvale", 26, 23);
+    const sights = [[CHEST, GOLD[2]], [PORTAL, MAGIC[1]], [{ x: 22, y: 17 }, BLUE[2]], [{ x: 30, y: 16 }, CHERRY[2]], [{ x: 33, y: 26 }, WATER[1]], [{ x: 29, y: 25 }, GRASS[1]]];
+    for (const [tile, colour] of sights) await ada.seesColour(tile, colour);
+    const hero = await ada.colours({ x: 26, y: 23 });
+    await ada.teleport("brookvale", 25, 24);
+    const ground = await ada.colours({ x: 26, y: 23 });
+    assert.ok(hero.filter((colour) => !ground.includes(colour)).length >= 5, "the player is drawn on its tile");
+
+    // The corners of the maps, and of their segments, are where ground would be missing.
+    for (const [map, x, y, width, height] of [["brookvale", 41, 17, 1280, 540], ["greenwood", 40, 88, 1280, 540], ["undercroft", 40, 37, 360, 700], ["grotto", 20, 32, 360, 700]]) {
+      await ada.page.setViewportSize({ width, height });
+      await ada.teleport(map, x, y);
+      await until(async () => (await ada.colours()).length > 50);
+      assert.ok(!(await ada.colours()).includes("none"), `${map} has a hole`);
+    }
+  });
+
+  test("the keyboard walks and uses, and a remedy is taken only when hurt, the best first", async (t) => {
+    const ada = await join(t, Keys);
+    const { tab } = ada;
+    await ada.command("grant", goods(JELLY));
+    await ada.until(({ bag }) => bag.Jelly);
     const { keyboard } = tab.page;
     const { self: start } = await tab.state();
     await keyboard.down("ArrowUp");
@@ -87,32 +126,99 @@ describe("the demo", () => {
     const { self } = await tab.until(({ self }) => self.x < atChest.x);
     assert.equal(self.y, atChest.y);
     await keyboard.press("q");
-    await tab.until(({ bag }) => bag.Potion === 2);
+    await ada.sees("#toasts", "You are at full health");
+    assert.deepEqual((await settled(ada)).bag, { Jelly: 3, Sword: 1, Potion: 3 });
+
+    await ada.teleport("brookvale", 27, 27);
+    await tab.insist(() => keyboard.press("1"), ({ self }) => self.health < self.maxHealth); // A slime that is hit strikes back.
+    await keyboard.press("q");
+    assert.equal((await tab.until(({ bag }) => bag.Potion === 2)).bag.Jelly, 3);
   });
 
-  test("touch walks, opens, wears and drops on a phone", async (t) => {
-    const tab = await (await visit(t, { viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true }))();
-    const button = (name) => tab.page.getByRole("button", { name, exact: true });
+  test("a key or a drag that is held through a portal does not lead back", async (t) => {
+    const ada = await join(t, Keys);
+    const { keyboard, mouse } = ada.page;
+    await ada.teleport("greenwood", POND_ARCH.x, POND_ARCH.y + 1);
+    await ada.reach(POND_ARCH);
+    await ada.until(({ map }) => map === "grotto");
+    await ada.teleport("grotto", GROTTO_EXIT.x, GROTTO_EXIT.y + 1);
+    await keyboard.down("w");
+    await ada.until(({ map }) => map === "greenwood");
+    const { map, self } = await settled(ada);
+    assert.deepEqual([map, self.x, self.y, self.destination], ["greenwood", POND_ARCH.x, POND_ARCH.y + 1, null]);
+    await keyboard.up("w");
+
+    await ada.teleport("brookvale", PORTAL.x, PORTAL.y + 2);
+    const [x, y] = await ada.tab.pointAt(PORTAL);
+    await mouse.move(x, y);
+    await mouse.down();
+    const { self: arrived } = await ada.until(({ map }) => map === "greenwood");
+    await ada.tab.pointAt(arrived);
+    await mouse.move(x, y + 1);
+    const { self: later } = await settled(ada);
+    assert.deepEqual([later.x, later.y, later.destination], [arrived.x, arrived.y, null]);
+  });
+
+  test("a double click is one press, and closing the bag ends dropping", async (t) => {
+    const ada = await join(t, Mouse);
+    await ada.command("grant", goods(SWORD, EMBER_BLADE));
+    await ada.button("Bag").dblclick();
+    await ada.press("Drop…");
+    await ada.close();
+    await ada.open("Bag");
+    await ada.press("Sword");
+    await ada.until(({ worn }) => worn.includes("Sword"));
+    await ada.button("Ember blade").dblclick();
+    await ada.until(({ worn }) => worn.includes("Ember blade"));
+    await ada.close();
+
+    await ada.teleport("undercroft", CELLAR_DOOR.x, CELLAR_DOOR.y + 1);
+    await ada.page.mouse.dblclick(...(await ada.tab.pointAt(CELLAR_DOOR)));
+    const { entities } = await settled(ada);
+    assert.equal(entities.find(({ type, x, y }) => type === "usable" && x === CELLAR_DOOR.x && y === CELLAR_DOOR.y).state, 1);
+    assert.deepEqual((await ada.until(({ worn }) => worn.length)).worn, ["Ember blade"]);
+  });
+
+  test("the chat scrolls back by wheel and key, and follows new lines only from its end", async (t) => {
+    const ada = await join(t, Mouse);
+    const { page } = ada;
+    const addLines = (from) => page.evaluate(async (from) => {
+      const { addLine } = await import("./js/chat.js");
+      for (let i = from; i < from + 40; i++) addLine([`line ${i}.`]);
+    }, from);
+    const isShown = (text) => page.getByText(text).evaluate((line) => {
+      const { x, y, height } = line.getBoundingClientRect();
+      return document.elementFromPoint(x + 10, y + height / 2) === line;
+    });
+    await addLines(0);
+    assert.deepEqual([await isShown("line 0."), await isShown("line 39.")], [false, true]);
+    await page.getByText("line 39.").hover();
+    await page.mouse.wheel(0, -5000);
+    await until(() => isShown("line 0."));
+    await addLines(40);
+    assert.deepEqual([await isShown("line 0."), await isShown("line 79.")], [true, false]);
+    await until(async () => (await isShown("line 79.")) || page.keyboard.press("PageDown"));
+  });
+
+  test("touch finds help, walks, opens, wears and drops on a phone, where toasts stay clear of the bag", async (t) => {
+    const ada = await join(t, Touch);
+    const { tab, page } = ada;
+    await ada.open("How to play");
+    await ada.sees("#help:visible", "closing the tab loses it");
+    await ada.close();
     await tab.tap(SQUARE);
     await tab.untilAt(SQUARE);
     await tab.tap(CHEST);
     await tab.until(({ bag }) => bag.Sword);
-    await button("Bag").tap();
-    await button("Sword").tap();
+    await ada.open("Bag");
+    await ada.press("Sword");
     await tab.until(({ worn }) => worn.length);
-    await button("Drop…").tap();
-    await button("Potion").tap();
+    await ada.press("Potion");
+    await ada.sees("#toasts", "You are at full health");
+    const [toasts, bag] = await Promise.all(["#toasts", "#bag"].map((selector) => page.locator(selector).boundingBox()));
+    assert.ok(toasts.y >= 0 && toasts.y + toasts.height <= bag.y, "toasts are above the bag");
+    await ada.press("Drop…");
+    await ada.press("Potion");
     assert.deepEqual((await tab.until(({ bag }) => !bag.Potion)).worn, ["Sword"]);
-  });
-
-  test("a token that the server does not know leads to a fresh start", async (t) => {
-    const tab = await (await visit(t))("Ada");
-    await tab.page.evaluate(() => sessionStorage.setItem("tilewire.token", "made-up"));
-    await tab.page.reload();
-    await tab.page.getByText("no longer knows your character").waitFor();
-    await tab.page.getByPlaceholder("A name").fill("Bo");
-    await tab.page.getByRole("button", { name: "Start anew" }).click();
-    await tab.page.waitForURL(/name=Bo/);
-    assert.equal((await tab.until(({ token }) => token)).self.name, "Bo");
   });
 });

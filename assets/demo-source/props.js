@@ -109,7 +109,7 @@ export const crystals = props.animate((frame) => {
   return cluster.outlined().shadowed(53, 8, 3).dot([23, 27, 19, 24][frame], [41, 46, 47, 48][frame], "#ffffff");
 }, 260, "#5fc0e8");
 
-/** Five tiles wide. @param {string[]} roof @param {number} seed */
+/** Five tiles wide. As nobody can go in, it has a bench where a door would be. @param {string[]} roof @param {number} seed */
 function house(roof, seed) {
   const picture = new Picture(80, 80)
     .box(5, 44, 70, 27, (x, y) => (x % 23 < 2 || x > 67 || y === 25 ? WOOD[1] : y < 6 ? "#bfa98f" : chance(x, y, seed) < 0.05 ? "#e0cfae" : "#f3e6c8"))
@@ -117,9 +117,8 @@ function house(roof, seed) {
     .box(1, 12, 78, 35, (x, y) => Math.abs(x - 38.5) < 32 + y / 5 && (y < 2 ? roof[4] : y > 32 ? roof[0] : masonry(x, y - 2, 6, 4, y < 18 ? roof.slice(1) : [roof[0], roof[2], roof[2], roof[3]], seed)))
     .box(56, 6, 8, 15, (x, y) => masonry(x, y, 4, 3, STONE.slice(1), seed)).box(55, 4, 10, 3, (_, y) => STONE[4 - y])
     .oval(40, 31, 5, 5, WOOD[0]).oval(40, 31, 3.5, 3.5, (u, v) => (Math.abs(u) < 0.2 || Math.abs(v) < 0.2 ? WOOD[1] : GOLD[3]))
-    .oval(40, 61, 7, 6, WOOD[0]).box(33, 61, 14, 16, WOOD[0]).oval(40, 61, 6, 5, WOOD[3]).box(34, 60, 12, 16, (x) => WOOD[x % 3 === 2 ? 2 : 3]).box(43, 67, 2, 2, GOLD[3])
-    .box(32, 76, 16, 2, (_, y) => STONE[4 - y * 2]);
-  for (const left of [12, 57]) {
+    .box(30, 69, 20, 3, (_, y) => WOOD[4 - y * 2]).box(30, 73, 20, 3, (_, y) => WOOD[4 - y * 2]).box(31, 76, 2, 3, WOOD[0]).box(47, 76, 2, 3, WOOD[0]);
+  for (const left of [12, 35, 57]) {
     picture.box(left, 53, 11, 11, (x, y) => (x % 5 === 0 || y % 5 === 0 ? WOOD[0] : x + y < 8 ? BLUE[4] : BLUE[3]))
       .box(left - 1, 63, 13, 2, (x, y) => (chance(x, y, left) < 0.4 ? CHERRY[2] : OAK[2])).box(left - 1, 65, 13, 2, WOOD[2]);
   }

@@ -55,7 +55,7 @@ export function excavate(plan, floor) {
   return face;
 }
 
-/** @param {Plan} plan @param {number} colour @param {number} x @param {number} y of its door */
+/** @param {Plan} plan @param {number} colour @param {number} x @param {number} y of the middle of its front */
 export function cottage(plan, colour, x, y) {
   plan.stand(cottages[colour], x, y);
   plan.block(box(x - 2, y - 2, 5, 3));

@@ -6,30 +6,58 @@ import { until } from "./wait.mjs";
 /** Runs in each page before its scripts. */
 function prepare(token) {
   if (token && location.protocol === "http:") sessionStorage.setItem("tilewire.token", token);
-  // With no GPU, drawing 60 frames a second would take most of the tests' time.
-  globalThis.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 150);
+
+  // With no GPU, drawing 60 frames a second would take most of the tests' time. A test that waits for a frame brings it on.
+  const waiting = [];
+  let timer;
+  globalThis.requestAnimationFrame = (draw) => {
+    clearTimeout(timer);
+    timer = setTimeout(() => waiting.splice(0).forEach((draw) => draw(performance.now())), waiting.push(draw) > 1 ? 20 : 300);
+  };
+
+  // A test taps faster than any person, and Chromium would count double taps.
+  addEventListener("click", (event) => event.pointerType === "touch" && Object.defineProperty(event, "detail", { value: 1 }), true);
+
+  // Whatever a test touches, all that is shown must be big enough for a finger. Names in the chat are running text.
+  addEventListener("touchstart", () => {
+    const controls = [...document.querySelectorAll(":is(button, select, input):not(#log *, [type=checkbox])")].filter((control) => control.checkVisibility());
+    const small = controls.find(({ offsetWidth, offsetHeight }) => Math.min(offsetWidth, offsetHeight) < 44);
+    if (small) throw new Error(`${small.offsetWidth} by ${small.offsetHeight} is too small to touch: ${small.outerHTML}`);
+  });
 }
 
 /** A player in a window of its own. */
 class Player {
+  /** Opens a window, and no page of the game yet. */
+  static async arrive(t, browser, server, name, token) {
+    const context = await openWindow(t, browser, { reducedMotion: "reduce", ...this.window });
+    await context.addInitScript(prepare, token);
+    const page = await context.newPage();
+    return Object.assign(new this(), { tab: Object.assign(new Tab(), { page }), page, server, name });
+  }
+
   /** Joins, or with a token logs in. */
   static async join(t, browser, server, name, token) {
-    const context = await openWindow(t, browser, this.window);
-    await context.addInitScript(prepare, token);
-    const tab = await Tab.open(context, server.url, name);
-    return Object.assign(new this(), { tab, page: tab.page, server, name });
+    const player = await this.arrive(t, browser, server, name, token);
+    await player.page.goto(`${server.url}/?${new URLSearchParams({ name })}`);
+    await player.until(({ token }) => token);
+    return player;
   }
 
   until(condition) {
     return this.tab.until(condition);
   }
 
-  /** Sends the character a command through the admin API. */
-  async command(name, value) {
+  /** Calls the admin API on the character. */
+  async administer(method, path, body) {
     const api = new URL("/v1/characters", await until(() => this.server.adminUrl));
     const { characters: [{ character }] } = await (await fetch(`${api}?${new URLSearchParams({ name: this.name })}`)).json();
-    const answer = await fetch(`${api}/${character}/commands`, { method: "POST", body: JSON.stringify({ name, value }) });
-    assert.equal(answer.status, 202, await answer.text());
+    const answer = await fetch(`${api}/${character}${path}`, { method, body: JSON.stringify(body) });
+    assert.ok(answer.ok, await answer.text());
+  }
+
+  command(name, value) {
+    return this.administer("POST", "/commands", { name, value });
   }
 
   async teleport(map, x, y) {
@@ -45,6 +73,23 @@ class Player {
   /** Waits until nothing that a selector names is shown. */
   seesNo(selector) {
     return this.page.locator(selector).first().waitFor({ state: "hidden" });
+  }
+
+  /** The colours that are drawn on a tile, as `#rrggbb`, or with no tile on the whole canvas. A hole is "none". */
+  colours(tile) {
+    return this.page.evaluate(async (tile) => {
+      await new Promise(requestAnimationFrame);
+      const [canvas, { left, top, zoom }] = [document.querySelector("#view"), globalThis.demo.camera];
+      const area = tile ? [tile.x * 16 - left, tile.y * 16 - top, 16, 16].map((length) => length * zoom) : [0, 0, canvas.width, canvas.height];
+      const pixels = new Set(new Uint32Array(canvas.getContext("2d").getImageData(...area).data.buffer));
+      const hex = (pixel) => [0, 8, 16].map((shift) => ((pixel >> shift) & 255).toString(16).padStart(2, "0")).join("");
+      return [...pixels].map((pixel) => (pixel >>> 24 < 255 ? "none" : `#${hex(pixel)}`));
+    }, tile);
+  }
+
+  /** Waits until a colour is drawn on a tile. */
+  seesColour(tile, colour) {
+    return until(Object.assign(async () => (await this.colours(tile)).includes(colour), { toString: () => `${colour} at ${tile.x},${tile.y}` }));
   }
 
   button(name) {

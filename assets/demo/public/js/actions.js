@@ -1,7 +1,8 @@
 import { ICONS } from "./art.js";
 import { onGameKey } from "./controls.js";
 import { byId, element, icon } from "./dom.js";
-import { toast } from "./toasts.js";
+import { totals } from "./goods.js";
+import { toast, UNHURT } from "./toasts.js";
 
 /** @import { Pilot } from "./pilot.js" */
 
@@ -9,14 +10,15 @@ import { toast } from "./toasts.js";
 export function showActions(client, pilot) {
   const { abilities, items } = client.resources;
   const foe = () => pilot.nearest("monster") ?? void toast("No monster is near.");
-  const remedies = () => [...client.inventory].filter(([, { item }]) => items[item].heal);
+  const healing = (/** @type {tilewire.Stack} */ { item }) => items[item].heal ?? 0;
+  const patient = () => (client.self?.health === client.self?.maxHealth ? void toast(UNHURT) : client.self);
 
   addAction("Attack", "Space", ICONS.sword, () => pilot.engage(foe()));
 
   Object.entries(abilities).forEach(([id, ability], i) => {
     const shade = element("i", { className: "cooldown" });
     addAction(ability.name, `Digit${i + 1}`, ability.icon, () => {
-      const target = ability.heal ? client.self : foe();
+      const target = ability.heal ? patient() : foe();
       if (target) client.ability(Number(id), target.id);
     }).append(shade);
     client.on("event", ({ kind, source, resource }) => {
@@ -24,15 +26,24 @@ export function showActions(client, pilot) {
     });
   });
 
-  const stock = element("b", {});
-  addAction("Drink or eat", "KeyQ", ICONS.potion, () => {
-    const [first] = remedies();
-    if (first) client.useItem(first[0]);
+  // The best remedy goes first, which spares the jelly that Mara wants.
+  const remedy = () => [...client.inventory].filter(([, stack]) => healing(stack) > 0).sort(([, a], [, b]) => healing(b) - healing(a)).at(0);
+  const drink = addAction("Drink or eat", "KeyQ", ICONS.potion, () => {
+    const [slot] = remedy() ?? [];
+    if (slot) client.useItem(slot);
     else toast("You have nothing that heals.");
-  }).append(stock);
-  const count = () => (stock.textContent = `${remedies().reduce((sum, [, stack]) => sum + stack.count, 0)}`);
-  client.on("belongings", count);
-  count();
+  });
+  const stock = drink.appendChild(element("b", {}));
+  function showRemedy() {
+    const [, stack] = remedy() ?? [];
+    drink.firstElementChild?.replaceWith(icon(stack ? items[stack.item].icon : ICONS.potion));
+    stock.textContent = `${stack ? totals(client.inventory.values()).get(stack.item) : 0}`;
+  }
+  client.on("belongings", showRemedy);
+  showRemedy();
+
+  // In a fight, these are pressed as fast as a double click.
+  for (const button of byId("actions").children) button.classList.add("repeats");
 }
 
 /** @param {string} name @param {string} code of its key @param {number} picture @param {() => void} act @param {"actions" | "menu"} bar */

@@ -9,16 +9,19 @@ const HINT = "Pick an item to wear it or use it.";
 
 /** The panel of inventory, equipment and medals. @param {tilewire.Client} client */
 export function showBag(client) {
-  const panel = new Panel(client, "bag", draw);
+  const panel = new Panel(client, "bag", draw, () => setDiscarding(false));
   addAction("Bag", "KeyB", ICONS.bag, () => panel.toggle("Bag"));
 
   const discard = byId("discard");
   const isDiscarding = () => discard.ariaPressed === "true";
-  discard.onclick = () => {
-    discard.ariaPressed = `${!isDiscarding()}`;
-    explain(isDiscarding() ? "Pick the item to drop." : HINT);
-  };
-  explain(HINT);
+  discard.onclick = () => setDiscarding(!isDiscarding());
+  setDiscarding(false);
+
+  /** @param {boolean} isOn */
+  function setDiscarding(isOn) {
+    discard.ariaPressed = `${isOn}`;
+    explain(isOn ? "Pick the item to drop." : HINT);
+  }
 
   /** @param {number} place */
   function carried(place) {
@@ -28,7 +31,7 @@ export function showBag(client) {
     return explained(item, stack.count, () => {
       if (isDiscarding()) {
         client.drop(place, stack.count);
-        discard.click();
+        setDiscarding(false);
       } else if (item.slot) client.equip(place);
       else if (item.heal) client.useItem(place);
     });

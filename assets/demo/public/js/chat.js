@@ -1,11 +1,15 @@
 import { onGameKey } from "./controls.js";
-import { byId, element, isolated } from "./dom.js";
+import { button, byId, element, isolated } from "./dom.js";
+import { Outbox } from "./outbox.js";
+import { toast } from "./toasts.js";
 
-const KEPT_LINES = 30;
+const KEPT_LINES = 200;
 const CHANNEL_STEPS = new Map([["ArrowUp", -1], ["ArrowDown", 1]]);
+const PAGE_STEPS = new Map([["PageUp", -1], ["PageDown", 1]]);
 
 const input = /** @type {HTMLInputElement} */ (byId("chat-text"));
 const channel = /** @type {HTMLSelectElement} */ (byId("chat-channel"));
+const scroller = byId("log-view");
 const whispers = element("option", { value: "whisper" });
 
 /** @type {tilewire.NameOrCharacter} whom the channel of whispers goes to */
@@ -27,6 +31,8 @@ function offerWhispers(name, character) {
 
 /** The log, and the field that talks to those near, the world, the party or one player. @param {tilewire.Client} client */
 export function showChat(client) {
+  const outbox = new Outbox(client);
+
   /** @param {string} text */
   function send(text) {
     if (channel.value === "near") return client.chat(text);
@@ -34,6 +40,7 @@ export function showChat(client) {
   }
 
   onGameKey((event) => {
+    turnPage(event);
     if (event.key !== "Enter") return;
     event.preventDefault();
     input.focus();
@@ -41,6 +48,7 @@ export function showChat(client) {
   channel.onchange = () => input.focus();
   input.onkeydown = (event) => {
     const step = CHANNEL_STEPS.get(event.key);
+    turnPage(event);
     if (event.key === "Escape") input.blur();
     if (!step || event.isComposing) return;
     event.preventDefault();
@@ -48,16 +56,29 @@ export function showChat(client) {
   };
   byId("chat-form").onsubmit = (event) => {
     event.preventDefault();
-    if (input.value.trim() && send(input.value.trim())) input.value = "";
+    const text = input.value.trim();
+    if (text) {
+      const sequence = send(text);
+      if (!sequence) return toast("Not sent: there is no connection.");
+      outbox.add({ sequence, channel: channel.value, text, settle: showSending(text) });
+      scroller.scrollTop = 0; // which is its end
+    }
+    input.value = "";
     input.blur();
   };
 
   client.on("event", ({ kind, source, text }) => {
-    if (kind === "chat") addLine([element("bdi", { className: "speaker" }, client.entities.get(source)?.name ?? "Someone"), isolated(text)]);
+    if (kind !== "chat") return;
+    if (source === client.self?.id) outbox.confirm("near", text);
+    addLine([element("bdi", { className: "speaker" }, client.entities.get(source)?.name ?? "Someone"), isolated(text)]);
   });
-  client.on("said", ({ channel, from, text }) => addLine([speaker(from), isolated(text)], channel, channel));
+  client.on("said", ({ channel, from, text }) => {
+    if (from.character === client.self?.character) outbox.confirm(channel, text);
+    addLine([speaker(from), isolated(text)], channel, channel);
+  });
   client.on("whispered", ({ from, to, text }) => {
     const isOwn = from.character === client.self?.character;
+    if (isOwn) outbox.confirm("whisper", text);
     addLine([speaker(isOwn ? to : from), isolated(text)], "whisper", isOwn ? "to" : "from");
     // While the field is set to whispers, a newcomer must not become whom they go to.
     if (!isOwn && !whispers.selected) offerWhispers(from.name, from.character);
@@ -67,6 +88,26 @@ export function showChat(client) {
     const isNewcomer = client.map?.name === "brookvale" && client.inventory.size + client.equipment.size === 0;
     if (isNewcomer) addLine(["Open the chest, wear the sword from your bag, and ask Mara for work."]);
   });
+}
+
+/** @param {KeyboardEvent} event */
+function turnPage({ key }) {
+  const step = PAGE_STEPS.get(key);
+  if (step) scroller.scrollTop += step * scroller.clientHeight * 0.8;
+}
+
+/** Shows a message that is on its way. If it fails, it stays in the log, and returns to the field if that is free. @param {string} text */
+function showSending(text) {
+  const line = addLine([isolated(text)], "unsent", "sending");
+  return (/** @type {string} */ fate) => {
+    if (fate === "sent") return line.remove();
+    line.dataset.tag = fate;
+    line.append(button("Edit", () => {
+      input.value = text;
+      input.focus();
+    }));
+    input.value ||= text;
+  };
 }
 
 /** A name that starts a whisper. Keys do that in the panel of people. @param {tilewire.Who} who */
@@ -80,4 +121,5 @@ export function addLine(parts, kind = "", tag = "") {
   if (tag) line.dataset.tag = tag;
   log.append(line);
   if (log.children.length > KEPT_LINES) log.children[0].remove();
+  return line;
 }

@@ -1,12 +1,14 @@
 // Mouse, touch and the keys that walk. The bars, the panels and the chat have keys of their own.
 import { TILE } from "./art.js";
 import { heightOf } from "./figures.js";
+import { NO_WAY, toast } from "./toasts.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Pilot } from "./pilot.js" */
 
 const DIRECTIONS = new Map([["KeyW", "ArrowUp"], ["KeyD", "ArrowRight"], ["KeyS", "ArrowDown"], ["KeyA", "ArrowLeft"]].flatMap((codes, i) => codes.map((code) => [code, i])));
 const DRAG_INTERVAL = 200;
+const DOUBLE_CLICK = 500;
 
 /** Calls back when a key goes down that is meant for the game. @param {(event: KeyboardEvent) => void} listener */
 export function onGameKey(listener) {
@@ -17,8 +19,33 @@ export function onGameKey(listener) {
   });
 }
 
-/** @param {Pilot} pilot */
-export function listenToKeys(pilot) {
+/** A double click is one press, or it would undo itself, or press what the first click put in that place. Only a button of the class "repeats" counts each. */
+export function ignoreDoubleClicks() {
+  /** @type {string | null | undefined} */
+  let pressed;
+  addEventListener("click", (event) => {
+    const button = /** @type {Element} */ (event.target).closest("button");
+    const isRepeat = button?.matches(".repeats") && button.ariaLabel === pressed;
+    if (!button || event.detail < 2 || isRepeat) {
+      pressed = button?.ariaLabel;
+    } else {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  }, true);
+}
+
+/** Calls back when the player comes to another map. @param {tilewire.Client} client @param {() => void} listener */
+function onTravel(client, listener) {
+  let last = "";
+  client.on("map", ({ name }) => {
+    if (name !== last) listener();
+    last = name;
+  });
+}
+
+/** @param {tilewire.Client} client @param {Pilot} pilot */
+export function listenToKeys(client, pilot) {
   /** @type {number[]} the latest last */
   let held = [];
   const hold = (/** @type {number[]} */ directions) => {
@@ -28,17 +55,21 @@ export function listenToKeys(pilot) {
   onGameKey(({ code }) => {
     const direction = DIRECTIONS.get(code);
     if (direction !== undefined) hold([...held, direction]);
-    if (code === "KeyE") pilot.engage(pilot.nearest("item", "usable"));
+    if (code === "KeyE") pilot.engage(pilot.nearest("item", "usable") ?? void toast("There is nothing near to use."));
   });
   addEventListener("keyup", ({ code }) => hold(held.filter((direction) => direction !== DIRECTIONS.get(code))));
   addEventListener("blur", () => hold([]));
+  onTravel(client, () => hold([])); // The portal back is straight ahead.
   // A button that kept the focus after a click would take Space and Enter from the game.
   addEventListener("mousedown", (event) => /** @type {Element} */ (event.target).closest("button") && event.preventDefault());
 }
 
 /** @param {HTMLCanvasElement} canvas @param {tilewire.Client} client @param {Camera} camera @param {Pilot} pilot */
 export function listenToPointer(canvas, client, camera, pilot) {
+  /** When a drag last set a course, or Infinity if it is to set no more. */
   let walkedAt = 0;
+  /** @type {{ entity?: tilewire.Entity, time: number }} the last press */
+  let last = { time: 0 };
 
   /** What is drawn at a pointer, or within a finger's width of it. @param {PointerEvent} event */
   function entityAt(event) {
@@ -52,7 +83,7 @@ export function listenToPointer(canvas, client, camera, pilot) {
     return hits.filter(({ miss }) => miss < reach).sort((a, b) => a.miss - b.miss)[0]?.entity;
   }
 
-  /** @param {PointerEvent} event */
+  /** @param {PointerEvent} event @returns {boolean} whether there is open ground at the pointer */
   function walk(event) {
     const point = camera.tileAt(event);
     const x = Math.floor(point.x);
@@ -60,15 +91,22 @@ export function listenToPointer(canvas, client, camera, pilot) {
     const y = [0, 1, 2].map((below) => Math.floor(point.y) + below).find((y) => !client.map?.isBlocked(x, y));
     walkedAt = event.timeStamp;
     if (y !== undefined) pilot.walkTo({ x, y });
+    return y !== undefined;
   }
 
   canvas.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     const entity = entityAt(event);
-    if (entity) pilot.engage(entity);
-    else walk(event);
-    if (entity) walkedAt = Infinity; // A finger that slips must not call it off.
+    const isDouble = entity === last.entity && event.timeStamp - last.time < DOUBLE_CLICK; // which would shut a door again
+    last = { entity, time: event.timeStamp };
+    if (entity) {
+      if (!isDouble) pilot.engage(entity);
+      walkedAt = Infinity; // A finger that slips must not call it off.
+    } else if (!walk(event)) {
+      toast(NO_WAY);
+    }
   });
+  onTravel(client, () => (walkedAt = Infinity));
   // An NPC's dialogue may have opened under the finger by now, and must not get the tap's click.
   canvas.addEventListener("touchend", (event) => walkedAt === Infinity && event.preventDefault());
   canvas.addEventListener("pointermove", (event) => {

@@ -38,3 +38,9 @@ export function icon(index) {
 
 /** @param {HTMLElement} canvas */
 export const penOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (/** @type {HTMLCanvasElement} */ (canvas).getContext("2d"));
+
+/** Passes through opacities: in jumps, for a player who has asked for less motion. @param {HTMLElement} target @param {number[]} opacity @param {number} duration */
+export function fade(target, opacity, duration) {
+  const easing = matchMedia("(prefers-reduced-motion: reduce)").matches ? "step-start" : "linear";
+  target.animate({ opacity, easing }, duration);
+}

@@ -12,17 +12,13 @@ import { element, penOf } from "./dom.js";
 
 /** Draws each segment's layers once, and keeps the result. */
 export class Ground {
-  /** Whether the tilesets have arrived. */
-  ready = false;
-
   /** @type {Map<tilewire.Segment, Patch>} */
   #patches = new Map();
 
   /** @param {tilewire.GameMap} map */
   constructor(map) {
     this.map = map;
-    this.tiles = new Tiles(map);
-    this.tiles.loaded.then(() => (this.ready = true));
+    this.tiles = new Tiles(map, () => this.#patches.clear());
   }
 
   /** The patches that a player on a tile sees. @param {tilewire.Point} tile */

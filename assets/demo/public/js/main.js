@@ -4,9 +4,11 @@ import { showBag } from "./bag.js";
 import { Camera } from "./camera.js";
 import { character, offerFreshStart } from "./character.js";
 import { showChat } from "./chat.js";
-import { listenToKeys, listenToPointer } from "./controls.js";
+import { showConnection } from "./connection.js";
+import { ignoreDoubleClicks, listenToKeys, listenToPointer } from "./controls.js";
 import { showDialogue } from "./dialogue.js";
 import { byId } from "./dom.js";
+import { showHelp } from "./help.js";
 import { showLeaderboard } from "./leaderboard.js";
 import { showMail } from "./mail.js";
 import { showParty } from "./party.js";
@@ -26,9 +28,11 @@ const camera = new Camera(canvas);
 const pilot = new Pilot(client);
 const scene = new Scene(canvas, client, camera, pilot);
 
-listenToKeys(pilot);
+ignoreDoubleClicks();
+listenToKeys(client, pilot);
 listenToPointer(canvas, client, camera, pilot);
-for (const start of [offerFreshStart, showVitals, showChat, showTraffic, announce]) start(client);
+showTraffic();
+for (const start of [offerFreshStart, showConnection, showVitals, showChat, showHelp, announce]) start(client);
 // These need the resources, which have come by the first map.
 const stopWaiting = client.on("map", () => {
   stopWaiting();

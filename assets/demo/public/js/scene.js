@@ -1,5 +1,5 @@
 import { TILE } from "./art.js";
-import { penOf } from "./dom.js";
+import { fade, penOf } from "./dom.js";
 import { Effects } from "./effects.js";
 import { drawFigure, feetOn, heightOf, isNpc } from "./figures.js";
 import { Ground } from "./ground.js";
@@ -35,20 +35,21 @@ export class Scene {
     client.on("map", (map) => {
       const ground = new Ground(map);
       this.#stage = { ground, minimap: new Minimap(ground) };
-      canvas.animate({ opacity: [0, 1] }, 400);
+      fade(canvas, [0, 1], 400);
     });
   }
 
   /** @param {number} now */
   draw(now) {
     const [pen, camera, { self }] = [this.#pen, this.#camera, this.#client];
-    if (!self || !this.#stage?.ground.ready) return;
+    if (!self || !this.#stage) return;
     const { ground, minimap } = this.#stage;
     const patches = ground.around(self);
     camera.follow(this.#client.position(self, now), ground.map);
     pen.setTransform(camera.zoom, 0, 0, camera.zoom, -Math.round(camera.left * camera.zoom), -Math.round(camera.top * camera.zoom));
     pen.imageSmoothingEnabled = false;
 
+    pen.clearRect(camera.left, camera.top, camera.width, camera.height); // A tileset that is missing leaves holes.
     for (const { picture, left, top } of patches) pen.drawImage(picture, left, top);
     for (const [tile, x, y] of patches.flatMap((patch) => patch.animated)) if (camera.sees(x, y, TILE)) ground.tiles.draw(pen, tile, x, y, now);
     this.#drawAim(self, now);

@@ -22,7 +22,7 @@ export function showShop(client) {
   /** @param {{ item: number, price: number }} offer */
   function ware({ item, price }) {
     const record = client.resources.items[item];
-    const buy = button("Buy", () => client.buy(item), { ariaLabel: `Buy ${record.name}`, className: price > goldOf(client) ? "dear" : "" });
+    const buy = button("Buy", () => client.buy(item), { ariaLabel: `Buy ${record.name}`, className: price > goldOf(client) ? "repeats dear" : "repeats" });
     return row(record, record.name, gold(price), buy);
   }
 
@@ -31,7 +31,7 @@ export function showShop(client) {
     const price = shop?.buys?.find((offer) => offer.item === item)?.price;
     if (price === undefined) return [];
     const record = client.resources.items[item];
-    const sell = (/** @type {string} */ text, /** @type {number} */ some) => button(text, () => client.sell(slot, some), { ariaLabel: `${text} ${record.name}`, value: `${slot}` });
+    const sell = (/** @type {string} */ text, /** @type {number} */ some) => button(text, () => client.sell(slot, some), { ariaLabel: `${text} ${record.name}`, className: "repeats", value: `${slot}` });
     return row(record, count > 1 ? `${record.name} × ${count}` : record.name, gold(price), sell("Sell", 1), sell("Sell all", count));
   }
 }

@@ -4,17 +4,25 @@ import { goldOf, totals } from "./goods.js";
 
 const MOST = 4;
 
+export const NO_WAY = "There is no way there.";
+export const UNHURT = "You are at full health.";
+
 /** @type {Record<string, string>} by action and reason, or by reason alone */
 const REFUSALS = {
-  unreachable: "There is no way there.",
+  unreachable: NO_WAY,
+  unhurt: UNHURT,
   full: "Your bag is full.",
-  unavailable: "Not now.",
+  "drop full": "Too many of your things lie here already.",
+  unavailable: "The server cannot do that just now.",
+  "moveTo unavailable": "", // These two were meant for the map before a portal.
+  "steer unavailable": "",
   "use not-yours": "It is locked.",
   "use blocked": "Something is in the way.",
   "use cooldown": "It is empty for now.",
   "ability out-of-range": "Too far away.",
   "buy lacking": "You do not have enough gold.",
   muted: "You are muted for now.",
+  "drop too-fast": "Not so fast.",
   "chat too-fast": "Not so fast.",
   "say too-fast": "Not so fast.",
   "whisper too-fast": "Not so fast.",

@@ -62,7 +62,7 @@ export function showTrade(client) {
   /** A slot that moves some of an item into the offer, or out of it. @param {number} item @param {number} count @param {1 | -1} way */
   function mover(item, count, way) {
     const record = client.resources.items[item];
-    return slot(record, count, { ariaLabel: `${way > 0 ? "Offer" : "Take back"} ${record.name}`, onclick() {
+    return slot(record, count, { className: "slot repeats", ariaLabel: `${way > 0 ? "Offer" : "Take back"} ${record.name}`, onclick() {
       const owned = totals(client.inventory.values()).get(item) ?? 0;
       offered.set(item, Math.max(0, Math.min((offered.get(item) ?? 0) + way * portion, owned)));
       sendOffer();

@@ -1,5 +1,5 @@
 import { drawHero } from "./art.js";
-import { byId, fill, penOf } from "./dom.js";
+import { byId, fade, fill, penOf } from "./dom.js";
 import { gold, goldOf } from "./goods.js";
 
 const DOWN = 2;
@@ -36,5 +36,5 @@ export function showVitals(client) {
 /** @param {string} text */
 function proclaim(text) {
   byId("banner").textContent = text;
-  byId("banner").animate({ opacity: [0, 1, 1, 1, 0] }, 2600);
+  fade(byId("banner"), [0, 1, 1, 1, 0], 2600);
 }
