@@ -70,7 +70,7 @@ test("the tutorial works as written", async (t) => {
   await page.keyboard.press("h");
   await until(({ self }) => self.x <= 10 && document.title === "Trips home: 1");
   await page.keyboard.press("h");
-  await page.getByText("home: cooldown").waitFor();
+  await page.getByText("You must wait before you do that again.").waitFor();
   await stop();
 
   const [build, run] = next("sh").split("\n");

@@ -1,5 +1,6 @@
 // Joins the game, and turns clicks and keys into inputs. The server decides what comes of them.
 /* global tilewire */
+import { showStatus } from "./status.js";
 import { View } from "./view.js";
 
 const ACT_EVERY = 150; // milliseconds
@@ -10,16 +11,22 @@ const STEPS = [[0, -1], [1, 0], [0, 1], [-1, 0]];
 const query = new URLSearchParams(location.search);
 export const client = tilewire.connect({ predict: true, storage: sessionStorage, name: query.get("name") ?? undefined, map: query.get("map") ?? undefined });
 
-const [canvas, status, bag] = /** @type {[HTMLCanvasElement, Element, Element]} */ (["canvas", "#status", "#bag"].map((name) => document.querySelector(name)));
+const [canvas, bag] = /** @type {[HTMLCanvasElement, Element]} */ (["canvas", "#bag"].map((name) => document.querySelector(name)));
 export const view = new View(canvas, client);
+showStatus(client);
 
 /** What the player walks up to and then acts on. @type {tilewire.Entity | undefined} */
 let target;
 
-canvas.addEventListener("click", (click) => {
-  const { x, y } = view.tileAt(click.offsetX, click.offsetY);
-  target = [...client.entities.values()].find((entity) => entity.type !== "player" && entity.x === x && entity.y === y);
+// On the press, since a monster may have walked on by the release.
+canvas.addEventListener("pointerdown", ({ button, offsetX, offsetY }) => {
+  if (button !== 0) return;
+  const { x, y } = view.tileAt(offsetX, offsetY);
+  target = view.entitiesAt(offsetX, offsetY).find(({ type }) => type !== "player");
   if (!target) client.moveTo(x, y);
+});
+client.on("refused", ({ action }) => {
+  if (action !== "attack") target = undefined;
 });
 
 /** The directions whose keys are down. The latest, which is last, counts. @type {number[]} */
@@ -79,18 +86,4 @@ client.on("belongings", () => {
       button(`${items[item].name} ×${count}`, () => (items[item].slot ? client.equip(slot) : client.useItem(slot)))),
     ...[...client.medals].map((medal) => ` ★ ${medals[medal].name}`),
   );
-});
-
-client.on("refused", ({ action, reason }) => {
-  if (action === "attack") return; // too soon, or the monster stepped away: the next swing may hit
-  target = undefined;
-  status.textContent = `${action}: ${reason}`;
-});
-client.on("update", () => {
-  if (client.self?.destination) status.textContent = client.map?.name ?? "";
-});
-client.on("map", (map) => (status.textContent = map.name));
-client.on("status", (now) => (status.textContent = now === "playing" ? (client.map?.name ?? "") : now));
-client.on("close", (reason) => {
-  status.textContent = reason === "broken" ? "closed: the server cannot run this character or its map; its log says why" : `closed: ${reason}`;
 });

@@ -1,24 +1,17 @@
-// Draws what the client knows, around the player.
+// Draws what the client knows, around the player, and tells what is drawn where.
+import { drawSprite, fillBox } from "./sprites.js";
 import { drawTile } from "./tiles.js";
 
 const TILE_ON_SCREEN = 40; // pixels, roughly
-const INK = "#2a2036";
+const OVERHANG = 8; // tiles by which a tall or wide picture may reach into the window
 
-// A letter is a pixel, and c takes the entity's colour.
-/** @type {Record<string, string>} */
-const COLOURS = { k: INK, s: "#f7c9a0", h: "#70452f", w: "#ffffff" };
-/** @type {Record<string, string>} */
-const SPRITES = {
-  player: "..kkkkkk.. .khhhhhhk. .khhhhhhk. .khsssshk. .kskssksk. .kssssssk. .kkcccckk. ksccccccsk .kcccccck. ..kckkck.. ..kk..kk..",
-  monster: "....kkkk.... ..kkcccckk.. .kcwwccccck. kcwcccccccck kccckcckccck kccckcckccck kcccccccccck .kkkkkkkkkk.",
-  item: "..kkk.. ..khk.. .kccck. kcwccck kccccck kccccck .kkkkk.",
-  usable: "kkkkkkkk kwccccck kcccccck kcckkcck kcccccck kkkkkkkk",
-};
+/** @typedef {{ x: number, y: number, segment: tilewire.Segment, index: number }} Cell a tile, and its place in its segment's lists */
 
 export class View {
   #pen;
   #client;
-  #camera = { left: 0, top: 0, zoom: 1 };
+  /** The entities of the latest frame, each with the box that it fills, in the map's pixels. @type {{ entity: tilewire.Entity, box: DOMRect }[]} */
+  #drawn = [];
 
   /** @param {HTMLCanvasElement} canvas @param {tilewire.Client} client */
   constructor(canvas, client) {
@@ -33,19 +26,30 @@ export class View {
 
   /** The tile under a point of the canvas. @param {number} x @param {number} y */
   tileAt(x, y) {
-    const { left, top, zoom } = this.#camera;
+    const point = this.#onMap(x, y);
     const [width, height] = this.#client.map?.tileSize ?? [1, 1];
-    return { x: Math.floor((x * devicePixelRatio - left) / zoom / width), y: Math.floor((y * devicePixelRatio - top) / zoom / height) };
+    return { x: Math.floor(point.x / width), y: Math.floor(point.y / height) };
+  }
+
+  /** The entities under a point, the front one first. A walker is where it is drawn, between two tiles. @param {number} x @param {number} y */
+  entitiesAt(x, y) {
+    const point = this.#onMap(x, y);
+    const hits = this.#drawn.filter(({ box }) => box.left <= point.x && point.x < box.right && box.top <= point.y && point.y < box.bottom);
+    return hits.map(({ entity }) => entity).reverse();
+  }
+
+  /** @param {number} x @param {number} y */
+  #onMap(x, y) {
+    return this.#pen.getTransform().inverse().transformPoint({ x: x * devicePixelRatio, y: y * devicePixelRatio });
   }
 
   /** @param {tilewire.GameMap} map @param {tilewire.Entity} self */
   #draw(map, self) {
-    this.#aim(map, this.#client.position(self));
-    const steps = [-map.segmentSize, 0, map.segmentSize];
-    const segments = steps.flatMap((dy) => steps.flatMap((dx) => map.segmentAt(self.x + dx, self.y + dy) ?? []));
-    for (const segment of segments) this.#drawGround(map, segment);
-    for (const [tile, x, y] of segments.flatMap((segment) => segment.decorations)) drawTile(this.#pen, map.tilesets, tile, x, y);
-    for (const entity of [...this.#client.entities.values()].sort((a, b) => a.y - b.y)) this.#drawEntity(map, entity);
+    const client = this.#client;
+    this.#aim(map, client.position(self));
+    this.#drawGround(map, this.#cellsInWindow(map));
+    const entities = [...client.entities.values()].sort((a, b) => client.position(a).y - client.position(b).y);
+    this.#drawn = entities.map((entity) => ({ entity, box: this.#drawEntity(map, entity) }));
   }
 
   /** Clears the canvas, and makes it count in the map's pixels. @param {tilewire.GameMap} map @param {tilewire.Point} focus */
@@ -53,70 +57,67 @@ export class View {
     const { canvas } = this.#pen;
     [canvas.width, canvas.height] = [canvas.clientWidth * devicePixelRatio, canvas.clientHeight * devicePixelRatio];
     const [width, height] = map.tileSize;
-    const exact = (TILE_ON_SCREEN * devicePixelRatio) / width;
-    const zoom = exact < 1 ? exact : Math.round(exact);
-    const left = offset(canvas.width, map.width * width * zoom, (focus.x + 0.5) * width * zoom);
-    const top = offset(canvas.height, map.height * height * zoom, (focus.y + 0.5) * height * zoom);
-    this.#camera = { left, top, zoom };
-    this.#pen.setTransform(zoom, 0, 0, zoom, left, top);
+    // The server sends only the 3×3 segments around the player, so the window must not reach beyond them.
+    const inSight = 2 * map.segmentSize - 2;
+    const zoomToFill = Math.max(map.width > inSight ? canvas.width / inSight / width : 0, map.height > inSight ? canvas.height / inSight / height : 0);
+    const wanted = (TILE_ON_SCREEN * devicePixelRatio) / width;
+    const zoom = Math.ceil(width * Math.max(zoomToFill, wanted < 1 ? wanted : Math.round(wanted))) / width; // whole pixels for a tile
+    const left = firstInWindow(canvas.width / zoom / width, map.width, map.segmentSize, focus.x);
+    const top = firstInWindow(canvas.height / zoom / height, map.height, map.segmentSize, focus.y);
+    this.#pen.setTransform(zoom, 0, 0, zoom, Math.round(-left * width * zoom), Math.round(-top * height * zoom));
     this.#pen.imageSmoothingEnabled = false;
   }
 
-  /** Plain squares under the layers keep a map playable before it has art. @param {tilewire.GameMap} map @param {tilewire.Segment} segment */
-  #drawGround(map, segment) {
-    const { segmentSize: side, tileSize: [width, height] } = map;
-    for (let i = 0; i < side * side; i++) {
-      const [x, y] = [segment.x * side + (i % side), segment.y * side + Math.floor(i / side)];
-      if (x >= map.width || y >= map.height) continue;
-      this.#box(segment.blocked.has(i) ? "#413f5c" : (x + y) % 2 ? "#b2b5bd" : "#a9acb6", x * width, y * height, width, height);
-      for (const layer of segment.layers) drawTile(this.#pen, map.tilesets, layer[i], x * width, (y + 1) * height);
+  /** @param {tilewire.GameMap} map @returns {Cell[]} */
+  #cellsInWindow(map) {
+    const { clientWidth, clientHeight } = this.#pen.canvas;
+    const [first, last, side] = [this.tileAt(0, 0), this.tileAt(clientWidth, clientHeight), map.segmentSize];
+    const cells = [];
+    for (let y = first.y; y <= last.y + OVERHANG; y++) {
+      for (let x = first.x - OVERHANG; x <= last.x; x++) {
+        const segment = map.segmentAt(x, y);
+        if (segment) cells.push({ x, y, segment, index: (y % side) * side + (x % side) });
+      }
     }
+    return cells;
   }
 
-  /** @param {tilewire.GameMap} map @param {tilewire.Entity} entity */
-  #drawEntity(map, entity) {
+  /** @param {tilewire.GameMap} map @param {Cell[]} cells */
+  #drawGround({ layers, tilesets, tileSize: [width, height] }, cells) {
     const pen = this.#pen;
+    // Plain squares under the layers keep a map playable before it has art.
+    for (const { x, y, segment, index } of cells) {
+      fillBox(pen, segment.blocked.has(index) ? "#413f5c" : (x + y) % 2 ? "#b2b5bd" : "#a9acb6", x * width, y * height, width, height);
+    }
+    const segments = [...new Set(cells.map(({ segment }) => segment))];
+    for (const layer of layers) {
+      const tiles = layer.type === "tilelayer"
+        ? cells.map(({ x, y, segment, index }) => [segment.layers[layer.index]?.[index], x * width, (y + 1) * height])
+        : segments.flatMap(({ decorations, decorationLayers }) => decorations.filter((_, i) => decorationLayers[i] === layer.index));
+      pen.globalAlpha = layer.opacity;
+      for (const [tile, left, bottom] of tiles) drawTile(pen, tilesets, tile, left + layer.offsetx, bottom + layer.offsety);
+    }
+    pen.globalAlpha = 1;
+  }
+
+  /** Returns the box that it has filled. @param {tilewire.GameMap} map @param {tilewire.Entity} entity */
+  #drawEntity({ tilesets, tileSize: [width, height] }, entity) {
     const { x, y } = this.#client.position(entity);
-    const [width, height] = map.tileSize;
-    const { type, resource, state, health, maxHealth } = entity;
+    const box = new DOMRect(x * width, y * height, width, height);
     // An open door or chest is the tile after the shut one.
-    if (type === "usable" && drawTile(pen, map.tilesets, resource && resource + state, x * width, (y + 1) * height)) return;
-
-    pen.save();
-    pen.translate((x + 0.5) * width, (y + 0.875) * height);
-    pen.scale(width / 16, height / 16);
-    if (maxHealth && !health) pen.globalAlpha = 0.4;
-    const rows = (SPRITES[type] ?? SPRITES.usable).split(" ");
-    /** @type {Record<string, string>} */
-    const colours = { ...COLOURS, c: this.#colourOf(entity) };
-    rows.forEach((row, j) => [...row].forEach((letter, i) => colours[letter] && this.#box(colours[letter], i - (row.length >> 1), j - rows.length, 1, 1)));
-    if (health < maxHealth) {
-      this.#box(INK, -6, 1, 12, 1);
-      this.#box("#e2502f", -6, 1, (12 * health) / maxHealth, 1);
-    }
-    if (type === "player") {
-      Object.assign(pen, { font: "bold 4px system-ui", textAlign: "center", fillStyle: "white", strokeStyle: INK, lineJoin: "round" });
-      pen.strokeText(entity.name, 0, -13);
-      pen.fillText(entity.name, 0, -13);
-    }
-    pen.restore();
-  }
-
-  /** `colour` is this game's own field in resources.json. @param {tilewire.Entity} entity @returns {string} */
-  #colourOf({ id, type, resource }) {
-    const { items, monsters } = this.#client.resources;
-    if (type === "player") return id === this.#client.self?.id ? "#4671b0" : "#c44d42";
-    return (type === "monster" ? monsters : items)[resource]?.colour ?? "#f2bd3f";
-  }
-
-  /** @param {string} colour @param {[x: number, y: number, width: number, height: number]} box */
-  #box(colour, ...box) {
-    this.#pen.fillStyle = colour;
-    this.#pen.fillRect(...box);
+    const tile = entity.type === "usable" && entity.resource ? entity.resource + entity.state : 0;
+    const tileBox = drawTile(this.#pen, tilesets, tile, box.left, box.bottom);
+    if (!tileBox) drawSprite(this.#pen, this.#client, entity, box);
+    return tileBox ?? box;
   }
 }
 
-/** Where the map starts along one side of the canvas: centred if it fits, else following the focus. @param {number} canvas @param {number} map @param {number} focus */
-function offset(canvas, map, focus) {
-  return Math.round(map <= canvas ? (canvas - map) / 2 : Math.min(0, Math.max(canvas - map, canvas / 2 - focus)));
+/**
+ * Where the window starts along one side of the map. It centres a map that fits, and else follows the focus. All is in tiles.
+ * @param {number} window @param {number} map @param {number} segment @param {number} focus
+ */
+function firstInWindow(window, map, segment, focus) {
+  if (map <= window) return (map - window) / 2;
+  const lastButOne = (Math.ceil(map / segment) - 2) * segment; // from the last segment, nothing before this one is in sight
+  return Math.max(0, Math.min(focus + 0.5 - window / 2, Math.max(map - window, lastButOne)));
 }
