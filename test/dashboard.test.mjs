@@ -1,12 +1,24 @@
 // The dashboard, in Chromium.
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
-import { launchChromium } from "./support/browser.mjs";
+import { PacketHistory } from "../internal/admin/page/history.js";
+import { PHONE, launchChromium } from "./support/browser.mjs";
 import { answer, join, openDashboard, start } from "./support/dashboard.mjs";
 import { SPAWN, WALL, dictionaries } from "./support/game.mjs";
 import { until } from "./support/wait.mjs";
 
 const TOKEN = "the token of the tests";
+
+test("the log's history is bounded, and a flood of packets does not push an input out", () => {
+  const history = new PacketHistory();
+  const read = ({ json }) => ({ label: json, body: undefined });
+  history.add({ up: true, json: "input" }, read);
+  for (let i = 0; i < 5000; i++) history.add({ json: `${i}` }, read);
+  assert.equal(history.overflowed, false);
+  history.add({ json: "one too many" }, read);
+  const kept = history.matching("", "").map(({ packet }) => packet.json);
+  assert.deepEqual([history.overflowed, kept.length, ...kept.slice(0, 2)], [true, 5001, "input", "1"]);
+});
 
 describe("the dashboard", () => {
   let browser;
@@ -16,6 +28,8 @@ describe("the dashboard", () => {
   const open = (t, url, options) => openDashboard(t, browser, url, options);
   const playerRow = (page, name) => page.locator("#players button", { hasText: name });
   const packet = (page, text) => page.locator("#packets summary", { hasText: text }).first();
+  const shows = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
+  const drainButton = (page) => page.locator("#nodes").getByRole("button", { name: "Drain" });
 
   /** Returns the URL of the first request for the player's packets, once it is answered. */
   async function watch(page, name) {
@@ -69,6 +83,13 @@ describe("the dashboard", () => {
     t.after(() => clearInterval(resyncs));
     await page.locator("#plot-traffic output", { hasText: /[1-9]/ }).waitFor();
     for (const plot of ["players", "tick", "traffic"]) await until(() => painted(page, `#plot-${plot} canvas`, "player"));
+
+    // The cache is on, and must give nothing, or a newer node would get an older page.
+    await page.goto(url);
+    await shows(page, "#status", "1 node");
+    const files = await page.evaluate(() => performance.getEntriesByType("resource").filter(({ name }) => /\.(js|css)$/.test(name)).map((file) => file.toJSON()));
+    assert.ok(files.length > 10);
+    assert.deepEqual(files.filter(({ transferSize }) => !transferSize), []);
   });
 
   for (const [which, { dictionary, flags }] of Object.entries(dictionaries())) {
@@ -96,7 +117,7 @@ describe("the dashboard", () => {
       await packet(page, "map init").click();
       const [event, [digits]] = JSON.parse(await page.locator("#packets [open] pre").textContent());
       assert.deepEqual([event, digits[0], init.includes("map init, packed")], [dictionary.game.gameMapInit, "{", true]);
-      assert.equal(await page.locator("#pause").getAttribute("aria-pressed"), "true");
+      assert.match(await page.locator("#pause").textContent(), /^Resume/);
       await page.locator("#kick").click();
       assert.equal(await page.locator("dialog h2").textContent(), `Kick ${name}?`);
       assert.equal(await page.locator("main img, dialog img, .named b, body script").count(), 0);
@@ -116,6 +137,7 @@ describe("the dashboard", () => {
     await answer(page, "Kick");
     assert.equal(await until(() => ada.closedAs), "kicked");
     await page.getByText("Ada has left this room").waitFor();
+    await page.locator("#wire h2:focus").waitFor();
 
     bo.moveTo(2, 2);
     await playerRow(page, "Bo2, 2").waitFor();
@@ -124,12 +146,115 @@ describe("the dashboard", () => {
     await answer(page, "Drain");
     await until(() => server.child.exitCode !== null);
     assert.equal(server.child.exitCode, 0);
-    await page.getByText("This node does not answer").waitFor();
-    assert.equal(await page.locator("#notice").textContent(), "");
+    await shows(page, "#status", "This node was drained");
+    await shows(page, ".node .state", "drained");
+    await page.locator("#cluster h2:focus").waitFor();
+    assert.ok(await drainButton(page).isDisabled());
+    assert.doesNotMatch(await page.locator("body").innerText(), /fail|not answer/);
     assert.equal(bo.closedAs, undefined, "a drained player keeps trying");
 
     const { self } = await join(t, (await start(t, { data: server.data })).server, { token: bo.token });
     assert.deepEqual([self.name, self.x, self.y], ["Bo", 2, 2]);
+  });
+
+  test("tells a failed request, a crash and a refused token apart", async (t) => {
+    const { server, url } = await start(t, { "admin-token": TOKEN });
+    const ada = await join(t, server, { name: "Ada" });
+    const page = await open(t, url, { httpCredentials: { username: "me", password: TOKEN } });
+    await watch(page, "Ada");
+
+    const stalled = (route) => route.fulfill({ status: 503, contentType: "text/plain", body: "yard#1 does not answer" });
+    await page.route("**/room?*", stalled);
+    await shows(page, "#room-hint", "Reading this room failed: yard#1 does not answer");
+    assert.equal(await page.locator("#watched").textContent(), "Ada");
+    await page.unroute("**/room?*");
+    await page.locator("#room-hint:empty").waitFor({ state: "attached" });
+
+    const overview = await (await page.request.get(`${url}/api/overview`)).json();
+    overview.nodes[0].health = { databaseFailing: true, unsavedRooms: 1 };
+    await page.route("**/overview?*", (route) => route.fulfill({ json: overview }));
+    await shows(page, ".node", "Its calls to the database fail. It cannot save 1 room.");
+
+    await page.route("**/overview?*", (route) => route.fulfill({ status: 502, contentType: "text/html", body: "<h1>A proxy's page</h1>" }));
+    await shows(page, "#status", "This node does not answer (status 502)");
+    await page.unroute("**/overview?*");
+    await shows(page, "#status", "1 node · 1 room");
+
+    await server.stop("SIGKILL");
+    ada.close();
+    await shows(page, "#status", /This node does not answer\. Trying again\. What is shown is from \d/);
+    assert.deepEqual([await drainButton(page).isDisabled(), await page.locator("#kick").isDisabled(), await page.locator("#watched").textContent()], [true, true, "Ada"]);
+
+    const admin = new URL(url).host;
+    const stranger = await start(t, { admin, "admin-token": `not ${TOKEN}` });
+    await shows(page, "#status", "This node refuses the admin token");
+    assert.ok(await drainButton(page).isDisabled());
+    await stranger.server.stop();
+    await start(t, { admin, "admin-token": TOKEN });
+    await shows(page, "#status", "1 node · 0 rooms");
+    assert.ok(await drainButton(page).isEnabled());
+  });
+
+  test("keeps every packet through a pause, a filter and stray clicks", async (t) => {
+    const { server, url } = await start(t);
+    const ada = await join(t, server, { name: "Ada" });
+    const page = await open(t, url);
+    const rows = page.locator("#packets summary");
+    await watch(page, "Ada");
+    ada.chat("before");
+    await packet(page, 'text: "before"').waitFor();
+
+    await packet(page, "before").focus(); // a keyboard pauses it, as a click does
+    await shows(page, "#pause", "Resume");
+    const shown = await rows.allTextContents();
+    await page.locator("#direction").selectOption("in");
+    ada.chat("during");
+    for (let sent = 1; sent < 211; sent += 30) { // in batches that the node keeps
+      await shows(page, "#pause", `Resume (${sent} new)`);
+      for (let i = 0; i < 30; i++) ada.stop();
+    }
+    await shows(page, "#pause", "Resume (211 new)");
+    assert.deepEqual(await rows.allTextContents(), shown.filter((text) => text.startsWith("↑")));
+
+    await page.locator("#pause").click();
+    assert.equal(await rows.count(), 200);
+    await page.getByRole("button", { name: "Show earlier" }).press("Enter");
+    assert.equal(await rows.count(), 212);
+    await page.locator("#wire h2:focus").waitFor();
+
+    await page.locator("#picture").click({ position: { x: 2, y: 2 } });
+    await playerRow(page, "Ada").dblclick();
+    await page.getByRole("button", { name: "yard#1" }).click();
+    await page.locator("#filter").fill(" CHAT  -before ");
+    assert.deepEqual(await rows.allTextContents(), ['↑ input{sequence: 2, chat: "during"}']);
+    await page.locator("#filter").fill("nothing");
+    await shows(page, "#packets-hint", "No packet matches.");
+
+    await page.getByRole("button", { name: "Close" }).click();
+    await shows(page, "#packets-hint", "Choose a player");
+  });
+
+  test("searches players and characters, in the order that people count", async (t) => {
+    const { server, url } = await start(t);
+    for (const name of ["Bot 10", "Bot 2", "Ada"]) await join(t, server, { name });
+    const page = await open(t, url, PHONE);
+    await playerRow(page, "Ada").waitFor();
+    const search = page.locator("#search");
+    await search.fill("nobody");
+    await shows(page, "#players-hint", "No player matches.");
+    await search.fill(" bot ");
+    assert.deepEqual(await page.locator("#players .name").allTextContents(), ["Bot 2", "Bot 10"]);
+    await search.press("Enter");
+    await shows(page, "#watched", "Bot 2");
+    assert.deepEqual(await page.evaluate(() => [...document.querySelectorAll("html, #live section, h2")].filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.outerHTML)), []);
+
+    await page.getByRole("link", { name: "Characters" }).click();
+    for (const [text, outcome] of [[" ", "Type the start of a name"], ["bot", "Found 2"]]) {
+      await page.locator("#finder input").fill(text);
+      await page.keyboard.press("Enter");
+      await shows(page, "#finder .outcome", outcome);
+    }
+    assert.deepEqual(await page.locator("#found .name").allTextContents(), ["Bot 2", "Bot 10"]);
   });
 
   // The game's own page is of the dashboard's site, and under another name it is of another.

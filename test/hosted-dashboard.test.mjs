@@ -20,7 +20,7 @@ io.on("connection", (socket) => {
 });
 io.of("/shop");
 `;
-const TILE_WORDS = /\b(ticks?|tiles?|maps?|rooms?|dictionary|entities|monster|saves)\b/i;
+const TILE_WORDS = /\b(players?|ticks?|tiles?|maps?|rooms?|dictionary|entities|monster|saves)\b/i;
 
 describe("the dashboard of a hosted game", () => {
   const program = process.env.TILEWIRE_BINARY ?? build("./cmd/tilewire");
@@ -139,6 +139,8 @@ describe("the dashboard of a hosted game", () => {
     const page = await open(t, node);
     await page.getByText("The first 200 of 201").waitFor();
     assert.equal(await page.locator("#players li").count(), 200);
+    await page.locator("#search").fill("no such id");
+    await page.getByText("No connection matches.").waitFor();
     await page.locator("#search").fill(id);
     await rowsBeginWith(page.locator("#players li"), new RegExp(`^${id} 127.0.0.1$`));
     await follow(page, ada);
@@ -161,6 +163,9 @@ describe("the dashboard of a hosted game", () => {
     await line(page, "↑ file").waitFor();
     await line(page, "↑ last").waitFor();
     assert.equal(await line(page, "unseen").count(), 0);
+    await page.locator("#filter").fill("héllo");
+    await page.locator("#direction").selectOption("out");
+    assert.deepEqual(await page.locator("#packets .label").allTextContents(), ["said"]);
 
     const kicked = new Promise((resolve) => ada.once("disconnect", resolve));
     await page.locator("#kick").click();

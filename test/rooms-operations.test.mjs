@@ -51,6 +51,13 @@ test("finds one room among many, shows it as text, follows a player and kicks it
   await shows("#labels", KEY);
   await shows("#timers", '["ring",');
 
+  const booths = (await page.locator(".rooms .name").allTextContents()).slice(1);
+  for (const [search, name] of [[` ${booths[7].split("/")[1]} `, booths[7]], ["TABLE/", `table/${KEY}`]]) {
+    await page.locator("#room-search").fill(search);
+    await page.keyboard.press("Enter");
+    await shows("#room-name", name);
+  }
+
   await page.locator("#room-search").fill("BOOTH/no such key");
   await shows(".node .cut", "No room matches.");
   await Promise.all([page.waitForResponse(/character=[1-9]/), page.locator("#players button", { hasText: NAME }).click()]);

@@ -34,12 +34,21 @@ func guard(token string, next http.Handler) http.Handler {
 		case fromAnotherOrigin(r) && !opensDashboard(r):
 			http.Error(w, "pages of other origins may not use this address", http.StatusForbidden)
 		case token != "" && !sameSecret(presentedToken(r), token):
-			w.Header().Set("WWW-Authenticate", `Basic realm="tilewire", charset="UTF-8"`)
+			w.Header().Set("WWW-Authenticate", challenge(r))
 			http.Error(w, "give the admin token: as a Bearer token, or as the password with any user name", http.StatusUnauthorized)
 		default:
 			next.ServeHTTP(w, r)
 		}
 	})
+}
+
+// challenge makes a browser ask for the token, but not when it refuses one in the dashboard's own
+// requests: they repeat every second, and so would the prompt. The page says what is wrong.
+func challenge(r *http.Request) string {
+	if strings.HasPrefix(r.URL.Path, "/api/") && presentedToken(r) != "" {
+		return `Bearer realm="tilewire"`
+	}
+	return `Basic realm="tilewire", charset="UTF-8"`
 }
 
 var origins = http.NewCrossOriginProtection()

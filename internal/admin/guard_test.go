@@ -79,3 +79,19 @@ func TestGuard(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyTheDashboardsOwnRequestsAreRefusedWithoutAPrompt(t *testing.T) {
+	for _, c := range []struct{ path, authorization, want string }{
+		{"/", basic(":stale"), "Basic"},
+		{"/metrics", basic(":stale"), "Basic"},
+		{"/api/overview", "", "Basic"}, // a browser may wait to be asked before it sends what it has
+		{"/api/overview", basic(":stale"), "Bearer"},
+	} {
+		r, w := httptest.NewRequest(http.MethodGet, c.path, nil), httptest.NewRecorder()
+		r.Header.Set("Authorization", c.authorization)
+		guard(testToken, http.NotFoundHandler()).ServeHTTP(w, r)
+		if got := w.Header().Get("WWW-Authenticate"); !strings.HasPrefix(got, c.want+" ") {
+			t.Errorf("%s with %q: the challenge is %q, want %s", c.path, c.authorization, got, c.want)
+		}
+	}
+}

@@ -5,7 +5,11 @@
 /** @typedef {{ event: string, up?: boolean, messages: number, bytes: number }} Traffic */
 /** @typedef {{ room: Room, stalled?: boolean, players: number, tick: number, tickMicros: number, bytes: number, process?: Process }} RoomStatus */
 /** @typedef {{ types: Record<string, { rooms: number, players: number, stalled?: number }>, found: number, bytes: number, slowestMicros: number }} Census */
-/** @typedef {{ id: string, address: string, draining: boolean, silent?: boolean, connected: number, rooms: RoomStatus[] | null, traffic?: Traffic[], census?: Census }} NodeStatus */
+/** @typedef {{ databaseFailing?: boolean, busFailing?: boolean, cutOff?: boolean, unsavedRooms?: number, brokenRooms?: number }} Health */
+/**
+ * @typedef {{ id: string, address: string, draining: boolean, silent?: boolean, connected: number, health: Health,
+ *   rooms: RoomStatus[] | null, traffic?: Traffic[], census?: Census }} NodeStatus
+ */
 /** @typedef {{ self: string, hosted: boolean, tickRate: number, roomTypes?: string[], nodes: NodeStatus[] }} Overview */
 /** @typedef {{ id: number, type: string, x: number, y: number, name?: string, address?: string, character?: number, dropped?: boolean }} Figure */
 /** @typedef {{ up?: boolean, json: string, packed?: string }} Packet */
@@ -33,11 +37,12 @@
 
 const PATIENCE = 5000;
 
-/** The node's own answer to a request that failed. */
+/** An answer to a request that failed: the node's own, or that of a proxy before it. */
 export class Refusal extends Error {
   /** @param {Response} response @param {string} body */
   constructor({ status, headers }, body) {
-    super((headers.get("Content-Type") === "application/json" ? JSON.parse(body).error : body.trim()) || `status ${status}`);
+    const type = headers.get("Content-Type");
+    super((type === "application/json" ? JSON.parse(body).error : type?.startsWith("text/plain") && body.trim()) || `status ${status}`);
     this.status = status;
   }
 }

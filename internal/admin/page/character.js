@@ -1,6 +1,6 @@
 import { Refusal, api, characters } from "./api.js";
 import { CommandForm } from "./commands.js";
-import { confirmed, fill, find } from "./dom.js";
+import { confirmed, fill, find, holdFocus } from "./dom.js";
 import { characterName } from "./format.js";
 import { Form } from "./forms.js";
 import { parseCharacter, showSheet } from "./sheet.js";
@@ -75,7 +75,9 @@ export class CharacterPanel {
   #lose(id, hint) {
     this.#finder.update(id, undefined);
     if (this.#id && id !== this.#id) return;
+    const restoreFocus = holdFocus();
     this.#clear(hint);
+    restoreFocus();
   }
 
   #showBanLength() {

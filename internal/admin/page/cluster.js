@@ -1,6 +1,6 @@
 import { api } from "./api.js";
 import { confirmThen, fill, find, showList } from "./dom.js";
-import { counted, duration, firstOf, percent, roomName, traffic } from "./format.js";
+import { byName, counted, duration, firstOf, percent, roomName, traffic } from "./format.js";
 import { Plot } from "./plot.js";
 import { Rates } from "./rates.js";
 
@@ -26,6 +26,8 @@ export class ClusterPanel {
   #cpu = new Rates(CPU_SPAN);
   #hasRates = false;
   /** @type {Map<string, string>} */ #tints = new Map();
+  /** The ids of the nodes that this page has drained. The one that served it stops before it can say so. @type {Set<string>} */
+  #drained = new Set();
   #kind;
   #onChoose;
 
@@ -57,31 +59,57 @@ export class ClusterPanel {
     this.#hasRates = rooms.length > 0;
   }
 
-  /** @param {Overview} overview @param {Room | undefined} chosen */
-  show(overview, chosen) {
-    const kind = this.#kind;
+  /** @param {NodeStatus} node */
+  isDraining({ id, draining }) {
+    return draining || this.#drained.has(id);
+  }
+
+  /** @param {Overview} overview @param {Room | undefined} chosen @param {boolean} reachable whether the node that served the page still answers */
+  show(overview, chosen, reachable) {
+    const { words } = this.#kind;
     const budget = 1e6 / overview.tickRate;
     if (overview.tickRate) fill(document, { "#budget": `${duration(budget)} available` });
     showTypes(overview);
     showList(find("#nodes"), "node", overview.nodes, ({ id }) => id, (element, node) => {
-      const trouble = node.draining ? "draining" : node.silent ? "not answering" : "";
+      const [isSelf, draining] = [node.id === overview.self, this.isDraining(node)];
+      const lost = isSelf && !reachable;
+      const trouble = draining ? (lost ? "drained" : "draining") : node.silent ? "not answering" : "";
       fill(element, {
         ".id": node.id,
-        ".state": trouble || (node.id === overview.self ? "this node" : ""),
-        ".facts": node.silent ? node.address : `${node.address} · ${counted(node.connected, "player")} connected`,
+        ".state": trouble || (isSelf ? "this node" : ""),
+        ".facts": node.silent || lost ? node.address : `${node.address} · ${counted(node.connected, words.connected, words.allConnected)}`,
+        ".faults": faultsOf(node, this.#kind),
         ".cut": node.census?.found === 0 && countRooms([node]) ? "No room matches." : firstOf(MOST_LISTED, node.census?.found ?? 0),
       });
       find(".heading", element).classList.toggle("troubled", Boolean(trouble));
       find(".swatch", element).style.setProperty("--dot", this.#tint(node));
-      Object.assign(find(".drain", element), { disabled: node.draining, onclick: () => offerDrain(node, overview, kind) });
+      Object.assign(find(".drain", element), { disabled: draining || !reachable, onclick: () => this.#offerDrain(node, overview) });
+      this.#showRooms(find(".rooms", element), node, chosen, budget);
+    });
+  }
 
-      showList(find(".rooms", element), `${kind.words.room}-row`, roomsOf(node), ({ room }) => roomName(room), (row, status) => {
-        const { room } = status;
-        fill(row, kind.cells(status, { bytes: this.#bytes.of(rateKey(node, room)), cpu: this.#cpu.of(rateKey(node, room)) }));
-        find(".health", row).classList.toggle("troubled", kind.troubled(status, budget));
-        const current = chosen !== undefined && roomName(chosen) === roomName(room);
-        Object.assign(find("button", row), { title: kind.title(room), ariaCurrent: `${current}`, onclick: () => this.#onChoose(room) });
-      });
+  /** @param {HTMLElement} list @param {NodeStatus} node @param {Room | undefined} chosen @param {number} budget of a tick */
+  #showRooms(list, node, chosen, budget) {
+    const kind = this.#kind;
+    showList(list, `${kind.words.room}-row`, roomsOf(node), ({ room }) => roomName(room), (row, status) => {
+      const { room } = status;
+      fill(row, kind.cells(status, { bytes: this.#bytes.of(rateKey(node, room)), cpu: this.#cpu.of(rateKey(node, room)) }));
+      find(".health", row).classList.toggle("troubled", kind.troubled(status, budget));
+      const current = chosen !== undefined && roomName(chosen) === roomName(room);
+      Object.assign(find("button", row), { title: kind.title(room), ariaCurrent: `${current}`, onclick: () => this.#onChoose(room) });
+    });
+  }
+
+  /** @param {NodeStatus} node @param {Overview} overview */
+  #offerDrain(node, { nodes, self }) {
+    const { words } = this.#kind;
+    const effects = [
+      nodes.some((other) => other !== node && !other.draining && !other.silent) ? words.drain : words.drainLast,
+      node.id === self ? "This dashboard stops with it." : "",
+    ];
+    confirmThen({ question: `Drain node ${node.id}?`, effect: effects.join(" "), verb: "Drain" }, async () => {
+      await api.drain(node.id);
+      this.#drained.add(node.id);
     });
   }
 
@@ -93,8 +121,11 @@ export class ClusterPanel {
   }
 }
 
-/** @param {NodeStatus} node @returns {RoomStatus[]} */
-export const roomsOf = (node) => node.rooms ?? [];
+/** By name, but named rooms, of which a node lists only some, have the stalled and the fullest first. @param {NodeStatus} node @returns {RoomStatus[]} */
+export function roomsOf({ rooms, census }) {
+  const urgency = (/** @type {RoomStatus} */ { stalled, players }) => (!census ? 0 : stalled ? Number.MAX_SAFE_INTEGER : players);
+  return (rooms ?? []).toSorted((a, b) => urgency(b) - urgency(a) || byName(roomName(a.room), roomName(b.room)));
+}
 
 /** @param {NodeStatus[]} nodes */
 export const countRooms = (nodes) =>
@@ -114,11 +145,13 @@ function showTypes({ nodes, roomTypes = [] }) {
 /** @param {NodeStatus} node @param {Room} room */
 const rateKey = (node, room) => `${node.id} ${roomName(room)}`;
 
-/** @param {NodeStatus} node @param {Overview} overview @param {Kind} kind */
-function offerDrain(node, { nodes, self }, { words }) {
-  const effects = [
-    nodes.some((other) => other !== node && !other.draining && !other.silent) ? words.drain : words.drainLast,
-    node.id === self ? "This dashboard stops with it." : "",
-  ];
-  confirmThen({ question: `Drain node ${node.id}?`, effect: effects.join(" "), verb: "Drain" }, () => api.drain(node.id));
+/** What keeps a node from serving its players well. @param {NodeStatus} node @param {Kind} kind */
+function faultsOf({ health: { databaseFailing, busFailing, cutOff, unsavedRooms, brokenRooms } }, { words }) {
+  return [
+    databaseFailing && "Its calls to the database fail.",
+    busFailing && "Its messages through Redis fail.",
+    cutOff && `It is cut off, and runs no ${words.rooms}.`,
+    unsavedRooms && `It cannot save ${counted(unsavedRooms, words.room, words.rooms)}.`,
+    brokenRooms && `It has shut ${counted(brokenRooms, `failing ${words.room}`, `failing ${words.rooms}`)}.`,
+  ].filter(Boolean).join(" ");
 }

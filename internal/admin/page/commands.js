@@ -1,5 +1,6 @@
 import { Refusal, characters } from "./api.js";
 import { confirmed, find } from "./dom.js";
+import { byName } from "./format.js";
 import { Form, showOptions } from "./forms.js";
 import { recordName } from "./sheet.js";
 
@@ -43,7 +44,7 @@ export class CommandForm {
   /** @param {Catalog} catalog */
   offer({ items, maps, sections }) {
     showOptions(this.#form.field("item"), [["", "None"], ...Object.keys(items ?? {}).map((id) => [id, recordName(items, id)])]);
-    showOptions(this.#form.field("map"), maps.map((map) => [map, map]));
+    showOptions(this.#form.field("map"), maps.toSorted(byName).map((map) => [map, map]));
     showOptions(find("#currencies"), Object.entries(sections?.rules?.currencies ?? {}).map(([key, { name }]) => [key, name ?? key]));
   }
 

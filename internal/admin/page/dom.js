@@ -21,12 +21,29 @@ export function fill(within, texts) {
 }
 
 /**
+ * Returns the function to call after a change that may move, remove, hide or disable what has the focus.
+ * That gets it back or else its panel's heading does, so a keyboard never starts again from the top of the page.
+ */
+export function holdFocus() {
+  const focused = /** @type {HTMLElement} */ (document.activeElement);
+  const heading = focused.closest("section")?.querySelector("h2");
+  return () => {
+    const now = /** @type {HTMLElement} */ (document.activeElement);
+    const movedOn = now !== focused && now !== document.body && now.checkVisibility();
+    if (!heading || movedOn) return;
+    const usable = focused.checkVisibility() && !focused.matches(":disabled");
+    (usable ? focused : Object.assign(heading, { tabIndex: -1 })).focus({ preventScroll: true });
+  };
+}
+
+/**
  * Makes a list show some items. An item keeps its element, so no refresh takes a button from under a click.
  * @template T
  * @param {HTMLElement} list @param {string} template @param {T[]} items
  * @param {(item: T) => string} keyOf @param {(element: HTMLElement, item: T) => void} update
  */
 export function showList(list, template, items, keyOf, update) {
+  const restoreFocus = holdFocus();
   const keys = new Set(items.map(keyOf));
   const elements = new Map([...list.children].map((child) => [child.getAttribute("data-key") ?? "", /** @type {HTMLElement} */ (child)]));
   for (const [key, element] of elements) if (!keys.has(key)) element.remove();
@@ -36,6 +53,12 @@ export function showList(list, template, items, keyOf, update) {
     if (list.children[i] !== element) list.insertBefore(element, list.children[i] ?? null);
     update(element, item);
   });
+  restoreFocus();
+}
+
+/** @param {HTMLInputElement} field @param {() => void} action */
+export function onEnter(field, action) {
+  field.onkeydown = ({ key, isComposing }) => void (key === "Enter" && !isComposing && action());
 }
 
 /** @param {string} selector of a list @param {string[][]} pairs of a name and a value */
@@ -66,11 +89,17 @@ export const colour = (name) => theme.getPropertyValue(`--${name}`);
 /** Asks in a dialog. @param {Question} words @returns {Promise<boolean>} */
 export function confirmed({ question, effect, verb }) {
   const dialog = /** @type {HTMLDialogElement} */ (find("dialog"));
+  const restoreFocus = holdFocus();
   fill(dialog, { h2: question, p: effect, ".danger": verb });
   dialog.returnValue = "";
   dialog.showModal();
-  // An event that comes while it is open is the late one of the question before.
-  return new Promise((resolve) => (dialog.onclose = () => dialog.open || resolve(Boolean(dialog.returnValue))));
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      if (dialog.open) return; // this is the late event of the question before
+      restoreFocus();
+      resolve(Boolean(dialog.returnValue));
+    };
+  });
 }
 
 /** Asks before an action, and tells in the page's header if that fails. @param {Question} words @param {() => Promise<void>} action */

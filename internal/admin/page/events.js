@@ -1,5 +1,5 @@
 import { fill, find, showList } from "./dom.js";
-import { bytes, firstOf, number, traffic } from "./format.js";
+import { byName, bytes, firstOf, number, traffic } from "./format.js";
 import { Rates } from "./rates.js";
 
 /** @import { Overview, Traffic } from "./api.js" */
@@ -49,7 +49,7 @@ export class EventTable {
 
   #show() {
     const cost = this.#cost;
-    const rows = this.#rows.sort((a, b) => b[cost] - a[cost] || b.bytes - a.bytes || keyOf(a).localeCompare(keyOf(b)));
+    const rows = this.#rows.sort((a, b) => b[cost] - a[cost] || b.bytes - a.bytes || byName(keyOf(a), keyOf(b)));
     for (const heading of this.#headings) heading.ariaSort = heading.getAttribute("data-cost") === cost ? "descending" : null;
     fill(document, { "#events-facts": firstOf(MOST_ROWS, rows.length), "#events-hint": rows.length ? "" : "No event has been sent yet." });
     showList(find("#events tbody"), "event-row", rows.slice(0, MOST_ROWS), keyOf, (element, row) => {

@@ -1,11 +1,17 @@
 import { characters } from "./api.js";
 import { fill, find, showList } from "./dom.js";
-import { characterLink, characterName, counted, whereabouts } from "./format.js";
+import { byName, characterLink, characterName, counted, whereabouts } from "./format.js";
 import { Form } from "./forms.js";
 
 /** @import { Entry } from "./api.js" */
 
 const MOST_FOUND = 100; // as the admin API has it
+
+/** The one with that id, then those online, each by name. @param {string} text @returns {(a: Entry, b: Entry) => number} */
+function bestFirst(text) {
+  const rank = (/** @type {Entry} */ { character, online }) => (`${character}` === text ? 0 : online ? 1 : 2);
+  return (a, b) => rank(a) - rank(b) || byName(characterName(a), characterName(b));
+}
 
 /** The search for characters, and its results. */
 export class Finder {
@@ -28,8 +34,9 @@ export class Finder {
 
   async #search() {
     const text = (this.#sought = this.#form.values.text.trim());
+    if (!text) return "Type the start of a name, an id or an account.";
     const [owned, named] = await Promise.all([characters.find({ account: text }), characters.find({ search: text })]);
-    const found = [...owned, ...named.filter(({ character }) => character !== owned[0]?.character)];
+    const found = [...owned, ...named.filter(({ character }) => character !== owned[0]?.character).sort(bestFirst(text))];
     if (text === this.#sought) this.#found = found;
     this.#show();
     if (named.length === MOST_FOUND) return `The first ${found.length}. Type more of the name for others.`;

@@ -27,6 +27,9 @@ export const counted = (count, noun, plural = `${noun}s`) => `${count} ${count =
 /** Says that a list is cut, if it is. @param {number} most @param {number} count */
 export const firstOf = (most, count) => (count > most ? `The first ${most} of ${count}` : "");
 
+/** Orders names as people do: 2 before 10. */
+export const byName = new Intl.Collator(undefined, { numeric: true }).compare;
+
 const FIRST_PRIVATE = 1e9; // instance
 
 /** @param {Room} room */

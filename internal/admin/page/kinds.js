@@ -1,6 +1,6 @@
 // What differs between a tile world, a hosted game and room types, in the panels that all have.
 
-import { bytes, duration, percent, roomName, traffic } from "./format.js";
+import { byName, bytes, duration, percent, playerName, roomName, traffic } from "./format.js";
 
 /** @import { Figure, Overview, Picture, Room, RoomStatus } from "./api.js" */
 /** @typedef {typeof TILES} Kind */
@@ -15,12 +15,15 @@ export const TILES = {
     room: "room",
     rooms: "rooms",
     player: "player",
+    connected: "player connected",
+    allConnected: "players connected",
     packet: "packet",
     noRoom: "No room is open. One opens when a player joins.",
     closed: "This room is not open.",
     choose: "Choose a player to see its packets.",
     waiting: "Waiting for a packet. A still room is silent.",
     gone: "has left this room",
+    was: "was in this room",
     search: "Find by name",
     kick: "The player leaves the room, and its client does not reconnect by itself. This is no ban: it can join again.",
     drain: "It saves its rooms, hands them to the other nodes and stops. Its players reconnect.",
@@ -40,7 +43,7 @@ export const TILES = {
   /** @type {(player: Figure) => string} */
   place: ({ dropped, x, y }) => (dropped ? "dropped" : `${x}, ${y}`),
   /** @type {(a: Figure, b: Figure) => number} */
-  order: (a, b) => (a.name ?? "").localeCompare(b.name ?? "") || a.id - b.id,
+  order: (a, b) => byName(playerName(a), playerName(b)) || a.id - b.id,
   /** Milliseconds between two looks at a room. @type {(latest: Picture | undefined) => number} */
   period: () => 200,
 };
@@ -52,15 +55,18 @@ export const HOSTED = {
     room: "copy",
     rooms: "copies",
     player: "connection",
+    connected: "connection",
+    allConnected: "connections",
     packet: "message",
     noRoom: "No copy is running.",
     closed: "This copy is not running.",
-    choose: "Choose a connection to see its traffic.",
+    choose: "Choose a connection to see its messages.",
     waiting: "Waiting for a message.",
     gone: "has disconnected",
+    was: "was connected to this copy",
     search: "Find by id or address",
     kick: "The game disconnects it, and its client does not reconnect by itself. This is no ban: it can connect again.",
-    drain: "It stops its copies, which lose what they hold in memory, and then itself. Its players reconnect to the other nodes.",
+    drain: "It stops its copies, which lose what they hold in memory, and then itself. Its clients reconnect to the other nodes.",
     drainLast: "It stops its copies, and then itself. No other node is running, so the game is down until one starts.",
   },
   title: ({ instance }) => `Copy ${instance}`,
@@ -86,6 +92,8 @@ export const ROOM_TYPES = {
   name: "types",
   words: {
     ...TILES.words,
+    connected: "connection",
+    allConnected: "connections",
     packet: "event",
     noRoom: "No room is awake.",
     closed: "This room is not awake: it sleeps, or has closed.",
@@ -96,7 +104,6 @@ export const ROOM_TYPES = {
   },
   troubled: ({ stalled }) => Boolean(stalled),
   place: ({ dropped }) => (dropped ? "dropped" : ""),
-  order: HOSTED.order,
   // Each look also has the room encode its whole state, so it waits a second more for each megabyte.
   period: (latest) => 300 + HOSTED.period(latest) + (latest?.contents?.stateBytes ?? 0) / 1000,
 };

@@ -14,12 +14,13 @@ export class RoomCanvas {
   #walls = document.createElement("canvas");
   /** @type {{ player: Figure, x: number, y: number }[]} */ #spots = [];
 
-  /** @param {HTMLCanvasElement} canvas @param {(player: Figure | undefined) => void} onPick */
+  /** @param {HTMLCanvasElement} canvas @param {(player: Figure) => void} onPick */
   constructor(canvas, onPick) {
     this.#canvas = canvas;
     canvas.onclick = ({ offsetX, offsetY }) => {
       const distances = this.#spots.map(({ x, y }) => Math.hypot(x - offsetX, y - offsetY));
-      onPick(this.#spots[distances.indexOf(Math.min(REACH, ...distances))]?.player);
+      const nearest = this.#spots[distances.indexOf(Math.min(REACH, ...distances))];
+      if (nearest) onPick(nearest.player);
     };
   }
 
