@@ -123,6 +123,7 @@ type loader struct {
 	spots      map[string]place    // of the parts of content, by their descriptions
 	currencies []string
 	images     map[string]string
+	pictured   map[string]bool      // the paths of the images that are listed, or were warned of
 	tilesets   map[string]*tileset  // by path; nil after a fault
 	templates  map[string]*template // likewise
 	projects   map[string]*project  // by directory; nil if it is in none
@@ -139,6 +140,7 @@ func newLoader(fsys fs.FS, c Collision) *loader {
 		catalogs:  map[string]*catalog{},
 		spots:     map[string]place{},
 		images:    map[string]string{},
+		pictured:  map[string]bool{},
 		tilesets:  map[string]*tileset{},
 		templates: map[string]*template{},
 	}

@@ -46,7 +46,7 @@ func (l *loader) readProject(file string) *project {
 	p := &project{file: path.Base(file), defaults: map[string][]string{}}
 	for _, class := range source.Types {
 		for _, name := range slices.Sorted(maps.Keys(class.Members)) {
-			if !slices.Contains(asIfAbsent(name), class.Members[name]) {
+			if class.Name != "" && !slices.Contains(asIfAbsent(name), class.Members[name]) {
 				p.defaults[class.Name] = append(p.defaults[class.Name], name)
 			}
 		}

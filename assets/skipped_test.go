@@ -10,6 +10,7 @@ import (
 )
 
 const project = `{"propertyTypes": [
+	{"type": "class", "members": [{"name": "of no class", "value": 1}]},
 	{"name": "Mood", "type": "enum", "values": ["calm"]},
 	{"name": "Rock", "type": "class", "members": [{"name": "collides", "type": "bool", "value": true}]},
 	{"name": "Loot", "type": "class", "members": [{"name": "count", "type": "int", "value": 3}, {"name": "item", "type": "string", "value": ""}]},
@@ -72,6 +73,7 @@ func TestWarnings(t *testing.T) {
 			`<object id="1" type="Loot">`+properties("Count=1")+`</object><object id="2" type="spawn" x="10"/>`,
 			`<object id="3"><properties><property name="drop" type="class" propertytype="Loot"/></properties></object>`,
 			`<object id="4"><properties><property name="all" type="list"><item type="class" propertytype="Loot"/></property></properties></object>`)+`</group>`).with("game.tiled-project", project)},
+		{name: "one missing image in many maps", game: game(strings.Replace(plain, "t.png", "gone.png", 1), strings.Replace(plain, "t.png", "./gone.png", 1))},
 		{name: "a broken project", game: game("").with("maps/a.tiled-project", "{")},
 	} {
 		game, err := assets.Load(c.game.fs(), c.collision)

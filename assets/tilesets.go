@@ -202,7 +202,10 @@ func (l *loader) picture(at place, from string, image tiled.Image) picture {
 	}
 	address := url.URL{Path: "/tilesets/" + file}
 	p.URL = address.EscapedPath()
-	switch {
+	if l.pictured[file] {
+		return p
+	}
+	switch l.pictured[file] = true; {
 	case err != nil:
 		at.warn("%w, so clients cannot draw it", err)
 	case !slices.Contains(imageEndings, strings.ToLower(path.Ext(file))):

@@ -26,6 +26,7 @@ func TestWhichLayersBlock(t *testing.T) {
 		drawn     int
 	}{
 		{assets.Collision{Layers: []string{"tall walls"}}, "#....", 3},
+		{assets.Collision{Layers: []string{"tall\u00a0walls"}}, "#....", 3},
 		{assets.Collision{Layers: []string{"Rocks, Trees"}}, ".#...", 3},
 		{assets.Collision{Layers: []string{"rocks, tall walls"}}, "#.#..", 2},
 		{assets.Collision{Layers: []string{"rocks, trees", "rocks"}}, ".##..", 2},

@@ -28,7 +28,9 @@ func TestCheck(t *testing.T) {
 		"bad/resources.json": `{"monsters": {"1": {"behaviour": "dance"}},
 			"npcs": {"1": {"dialogue": {"start": {"text": "a", "choices": [{"text": "b", "send": {"command": "bless"}}]}}}}}`,
 
-		"other.toml": "start-map = 'A'\ncollision-tiles = [2]\nshard-by = 'table'",
+		"other.toml":       "start-map = 'A'\ncollision-tiles = [2]\nshard-by = 'table'",
+		"cased/MAPS/a.TMJ": strip(""), "cased/art/set.tsj": tileset, "cased/art/set.png": "", "cased/Tilewire.toml": "collision-tiles = [2]", "cased/Network.JSON": "[",
+
 		"start.toml": "start-map = 'b'\ncollision-tiles = [1]", "fields.json": `{"entity": {"exports": ["x", "count", "mana", "helth"]}}`,
 	})
 	here, _ := os.Getwd()
@@ -44,6 +46,7 @@ func TestCheck(t *testing.T) {
 		"--json good/network.json":             {stdout: "[]\n"},
 		"--json absent good":                   {stdout: `[{"map":"a","width":4,"height":1,"blocked":2}]` + "\n", fault: "absent: no such file or directory"},
 		"--settings start.toml good":           {stdout: "a: 4×1, 1 blocked\n", fault: `good: --start-map: there is no map "b" among ["a"]`},
+		"cased":                                {stdout: "a: 4×1, 2 blocked\n", fault: filepath.Join("cased", "network.json") + ": line 1, column 1: unexpected end of JSON input"},
 		"bad/network.json":                     {fault: clash},
 		"--settings start.toml bad/art":        {fault: "bad/art/maps: no map found; a game needs a .tmj, .json or .tmx file from Tiled in this folder"},
 		"good/resources.json":                  {fault: "good/resources.json: neither a map nor a dictionary; to check any other file of a game, name its folder"},

@@ -132,7 +132,7 @@ func (g *Game) loadDictionary(defaults []byte, folder settings.Folder) (err erro
 	var file []byte
 	if folder.Network != "" {
 		file, err = os.ReadFile(folder.Network)
-	} else if file, err = fs.ReadFile(g.Files, dictionaryFile); errors.Is(err, fs.ErrNotExist) {
+	} else if file, err = fs.ReadFile(g.Files, g.spelling(dictionaryFile)); errors.Is(err, fs.ErrNotExist) {
 		file, err = nil, nil
 	}
 	if err != nil {
@@ -148,6 +148,17 @@ func (g *Game) loadDictionary(defaults []byte, folder settings.Folder) (err erro
 		g.Dictionary, _, err = ParseDictionary(dictionaryPath(folder), defaults, file, &rules)
 	}
 	return err
+}
+
+// spelling returns the name that a file of the folder has, in whatever letter case.
+func (g *Game) spelling(name string) string {
+	entries, _ := fs.ReadDir(g.Files, ".")           // reading the file reports that
+	for _, entry := range slices.Backward(entries) { // lower case first
+		if strings.EqualFold(entry.Name(), name) {
+			return entry.Name()
+		}
+	}
+	return name
 }
 
 func (g *Game) hasUsables() bool {

@@ -93,6 +93,8 @@ func (all declarations) explain(err error) error {
 	}
 	if s, known := all.find(e.LastKey); known && s.isSecret() {
 		e.Message = "not valid TOML; is the value of " + e.LastKey + " in quotes, and given once?"
+	} else if strings.Contains(e.Message, `\u00a0`) {
+		e.Message += "; that is a no-break space, so type it again"
 	} else if strings.HasPrefix(e.Message, "expected value") || strings.HasPrefix(e.Message, "expected a top-level item to end") {
 		e.Message += "; text and durations need quotes"
 	}

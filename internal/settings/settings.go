@@ -89,7 +89,7 @@ func (s *Serve) OnPostgres() bool {
 
 // Folder says where a game is and how its maps are read.
 type Folder struct {
-	Game    string `for:"tiles rooms" placeholder:"DIR" help:"The game folder. Without it, a tile world is the built-in game, and room types read the working directory."`
+	Game    string `for:"tiles rooms" placeholder:"DIR" help:"The game folder. Without it, the one in the program, such as the demo. Room types that embed none read the working directory."`
 	Network string `for:"tiles" placeholder:"FILE" help:"The dictionary, in place of the game folder's network.json."`
 	Collision
 }

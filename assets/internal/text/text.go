@@ -54,8 +54,10 @@ func Cause(err error) error {
 }
 
 // Fold returns the form in which names are compared: without regard to letter
-// case, to spaces around them, or to how their accents are encoded.
-func Fold(name string) string { return strings.ToLower(norm.NFC.String(strings.TrimSpace(name))) }
+// case, to spaces around them, to whether their spaces break, or to how their accents are encoded.
+func Fold(name string) string {
+	return strings.ToLower(norm.NFC.String(strings.ReplaceAll(strings.TrimSpace(name), "\u00a0", " ")))
+}
 
 // Cursor turns offsets in Text into lines and columns, in linear time over
 // offsets that rise.
