@@ -92,7 +92,7 @@ func (m *Member) forwardTo(node storage.Node) http.Handler {
 			r.Out.Header.Set(forwardedBy, m.config.Store.Node())
 			// This node has allowed the origin, perhaps on the word of a proxy that the other never sees.
 			if _, host, ok := strings.Cut(r.In.Header.Get("Origin"), "://"); ok {
-				r.Out.Host = host
+				r.Out.Host = strings.TrimSuffix(host, "/")
 			}
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {

@@ -13,8 +13,6 @@ import (
 
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
-
-	"github.com/tilewire/tilewire/internal/engine"
 )
 
 // An Edge is safe for concurrent use.
@@ -41,46 +39,6 @@ func New(origins []string, proxies []netip.Prefix, log *zap.Logger) *Edge {
 		}
 	}
 	return e
-}
-
-// CheckOrigin reports whether the request should go on to the engine. If not,
-// it has answered: with a refusal, or to a preflight.
-func (e *Edge) CheckOrigin(w http.ResponseWriter, r *http.Request) bool {
-	h := w.Header()
-	if origin := r.Header.Get("Origin"); origin != "" {
-		h.Add("Vary", "Origin")
-		if !e.allows(origin, r) {
-			e.Refusals.Add("Origins")
-			e.Log.Warn("refused a page from another origin: to allow it, add it to the Origins setting",
-				zap.String("origin", Clip(origin)), zap.String("host", Clip(r.Host)))
-			engine.RefuseOrigin(w)
-			return false
-		}
-		// Never "*": 1.x and 2.x clients always send credentials.
-		h.Set("Access-Control-Allow-Origin", origin)
-		h.Set("Access-Control-Allow-Credentials", "true")
-	}
-	if r.Method != http.MethodOptions {
-		return true
-	}
-	h.Set("Access-Control-Allow-Methods", "GET, POST")
-	h["Access-Control-Allow-Headers"] = r.Header["Access-Control-Request-Headers"]
-	h.Set("Access-Control-Max-Age", "600")
-	w.WriteHeader(http.StatusNoContent)
-	return false
-}
-
-func (e *Edge) allows(origin string, r *http.Request) bool {
-	_, host, _ := strings.Cut(origin, "://")
-	if host != "" && strings.EqualFold(host, r.Host) {
-		return true
-	}
-	if forwarded := r.Header.Get("X-Forwarded-Host"); forwarded != "" && e.trusts(parseAddress(r.RemoteAddr)) {
-		if first, _, _ := strings.Cut(forwarded, ","); strings.EqualFold(host, first) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(e.origins, func(allowed *regexp.Regexp) bool { return allowed.MatchString(origin) })
 }
 
 // Address follows X-Forwarded-For from its end for as long as each hop is

@@ -9,16 +9,24 @@ import (
 
 var ipv4Pattern = regexp.MustCompile(`^\d+(\.(\d+|\*)){3}$`)
 
-// ParseOrigin reads "*", or a scheme and a host in which a star may stand for
+// opaque matches the origin of a file or a sandbox. Some web views spell a file's in their own way.
+var opaque = regexp.MustCompile(`^(null|file://)$`)
+
+// ParseOrigin reads "*", "null", "file://", or a scheme and a host in which a star may stand for
 // subdomains, part of one, a number of an IPv4 address, or the port.
 func ParseOrigin(origin string) (*regexp.Regexp, error) {
-	if origin == "*" {
+	switch origin {
+	case "*":
 		return regexp.MustCompile(""), nil
+	case "null":
+		return opaque, nil
+	case "file://":
+		return regexp.MustCompile("^file://$"), nil
 	}
 	site, anyPort := strings.CutSuffix(origin, ":*")
 	u, err := url.Parse(site)
 	if err != nil || u.Host == "" || !strings.EqualFold(site, u.Scheme+"://"+u.Host) || anyPort && u.Port() != "" {
-		return nil, fmt.Errorf(`%q is neither "*" nor a scheme and a host, as in "https://game.example" or "https://*.game.example"`, origin)
+		return nil, fmt.Errorf(`%q is neither "*", "null" nor a scheme and a host, as in "https://game.example" or "https://*.game.example"`, origin)
 	}
 	pattern := regexp.QuoteMeta(site)
 	switch host := u.Hostname(); {
