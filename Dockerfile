@@ -18,9 +18,10 @@ COPY --from=build /out/server /usr/local/bin/server
 COPY --from=build --chown=65532:65532 /out/data /data
 USER 65532:65532
 WORKDIR /data
-ENV TILEWIRE_LISTEN=:3000 TILEWIRE_DATA=/data
+# The program reads $PORT at its start, and takes 3000 without it.
+ENV TILEWIRE_LISTEN=:\$PORT TILEWIRE_DATA=/data
 EXPOSE 3000
 # Not /readyz: a node outlives an outage of its database, and a restart would only drop its players.
-HEALTHCHECK --interval=5s --timeout=3s --start-period=30s CMD ["wget", "-q", "-O", "/dev/null", "http://127.0.0.1:3000/healthz"]
+HEALTHCHECK --interval=5s --timeout=3s --start-period=30s CMD wget -q -O /dev/null "http://127.0.0.1:${PORT:-3000}/healthz"
 ENTRYPOINT ["/usr/local/bin/server"]
 CMD ["serve"]

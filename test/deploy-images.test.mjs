@@ -10,7 +10,7 @@ import { ROOT, folder, start } from "./support/tilewire.mjs";
 import { until } from "./support/wait.mjs";
 
 test("a game folder's image keeps a character through a restart", async (t) => {
-  const game = newGame({ ...PRIVATE, ".env": "TILEWIRE_TICK_RATE=10", ".dockerignore": "notes.txt\n.*", "notes.txt": "" });
+  const game = newGame({ ...PRIVATE, ".env": "TILEWIRE_TICK_RATE=10\nPORT=0", ".dockerignore": "notes.txt\n.*", "notes.txt": "" });
   const { urls: [url], containers: { node: [node] } } = await rehearse(t, deploy(game));
   await assertSafe(node);
   assert.ok(!existsSync(join(node.root, "game/notes.txt")));
@@ -25,8 +25,10 @@ test("a game folder's image keeps a character through a restart", async (t) => {
   assert.equal(after.self.x, before.self.x + 1);
 });
 
-test("a Go module's image runs its own rule, with no clone at hand", async (t) => {
+test("a Go module's image runs its own rule, with no clone at hand, on the PORT that a platform sets", async (t) => {
   const game = deploy(newGame(PRIVATE, "--go", "--source", ROOT));
+  const compose = join(game, "docker-compose.yml");
+  writeFileSync(compose, readFileSync(compose, "utf8").replace("PORT: 3000", "PORT: 8080").replace("}:3000", "}:8080"));
   const { urls: [url], containers: { node: [node] } } = await rehearse(t, game, { buildArgs: WARM_BUILD });
   await assertSafe(node);
   const player = await playMeadow(t, url);
@@ -63,7 +65,7 @@ test("a written cluster has the services of the repository's compose file", asyn
   const both = await Promise.all([ROOT, deploy(newGame({}), "--cluster")].map((path) => readCompose(path, { env })));
   const [ours, written] = both.map(({ proxy, postgres, redis, node: { depends_on, deploy, environment, stop_grace_period } }) => ({
     proxy: { ...proxy, volumes: proxy.volumes.map(({ source, target }) => [target, readFileSync(source, "utf8")]) },
-    node: { depends_on, deploy, stop_grace_period, environment: { ...environment, TILEWIRE_GAME: "", TILEWIRE_ROOM_SIZE: "" } },
+    node: { depends_on, deploy, stop_grace_period, environment: { ...environment, PORT: "", TILEWIRE_GAME: "", TILEWIRE_ROOM_SIZE: "" } },
     postgres,
     redis,
   }));

@@ -8,6 +8,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -47,7 +48,26 @@ func (from Sources) Load() (*Serve, error) {
 	if f, found := locateFile(s, from.BuiltIn); found {
 		inFile = all.readFile(f)
 	}
-	return s, errors.Join(inFile, overFile())
+	return s, errors.Join(inFile, overFile(), s.fillPort(from.Environment))
+}
+
+// fillPort completes a --listen that ends in :$PORT. An image has no shell to do that, and its platform chooses the port.
+func (s *Serve) fillPort(environment []string) error {
+	host, wanted := strings.CutSuffix(s.Listen, ":$PORT")
+	if !wanted {
+		return nil
+	}
+	port := "3000"
+	for _, pair := range environment {
+		if text, ok := strings.CutPrefix(pair, "PORT="); ok {
+			port = cmp.Or(strings.TrimSpace(text), port)
+		}
+	}
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return fmt.Errorf("PORT must be a whole number from 0 to 65535, not %q", port)
+	}
+	s.Listen = host + ":" + port
+	return nil
 }
 
 func (all declarations) readFlags(line *kong.Context) (faults error) {
