@@ -12,7 +12,7 @@ var source embed.FS
 // modules are in an order in which each follows those that it imports. Their
 // top-level names must differ, as they share the script's one scope.
 var modules = []string{
-	"emitter", "backoff", "home", "websocket", "versions", "credentials", "dialer", "link", "packed", "playout", "motion", "map", "mirror",
+	"emitter", "backoff", "home", "diagnosis", "websocket", "versions", "credentials", "dialer", "link", "packed", "playout", "motion", "map", "mirror",
 	"ground", "walker", "easing", "prediction", "steering", "holdings", "inputs", "client",
 }
 

@@ -189,6 +189,8 @@ export interface Events<Game = {}> extends RpgMessages {
   message: { [Name in keyof MessagesOf<Game> & string]: { readonly name: Name; readonly value: MessagesOf<Game>[Name] } }[keyof MessagesOf<Game> & string];
   /** What the token function threw. It will be called again, unless you close the client. */
   tokenError: unknown;
+  /** Why the client's own connection keeps failing, with the cure in its message. The client tries again, unless you close it. */
+  connectError: Error;
   /** The last event of each game packet, with its tick. */
   update: number;
 }

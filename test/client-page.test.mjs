@@ -1,9 +1,14 @@
 // The script that a node serves, in a page: where it finds the server, and what a browser may keep of it.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { after, before, describe, test } from "node:test";
 import { runInNewContext } from "node:vm";
 import WebSocket from "ws";
+import { connect } from "../client/src/client.js";
+import { freePort } from "./support/services.mjs";
 import { ROOT, serve } from "./support/tilewire.mjs";
+import { until } from "./support/wait.mjs";
 
 describe("a node with --path /play", { concurrency: true }, () => {
   let server;
@@ -42,6 +47,26 @@ describe("a node with --path /play", { concurrency: true }, () => {
       assert.equal(client.map.tilesets[0].image, `${images}tilesets/ground.png`);
     });
   }
+
+  test("has a client that says why it cannot connect, and goes on trying", async (t) => {
+    const web = createServer((request, response) => response.writeHead(Number(request.url.split("/")[1])).end());
+    await once(web.listen(0, "127.0.0.1"), "listening");
+    t.after(() => web.close().closeAllConnections());
+    const proxy = `http://127.0.0.1:${web.address().port}`;
+    await Promise.all([
+      [server.url, /has --path \/play: load its tilewire.js/],
+      [`${proxy}/502`, /status 502, so the server is probably down/],
+      [`${proxy}/404`, /has no tilewire.json: check the url/],
+      [`ws://127.0.0.1:${await freePort()}`, /^tilewire: http:\S+ cannot be reached$/],
+    ].map(async ([url, cause]) => {
+      const client = connect({ url, WebSocket });
+      t.after(() => client.close());
+      const errors = [];
+      client.on("connectError", (error) => errors.push(error));
+      assert.match((await until(() => errors[0])).message, cause);
+      assert.equal(client.status, "connecting");
+    }));
+  });
 
   test("tells the path to a page that has a socket of its own", async () => {
     assert.deepEqual(await (await fetch(`${server.url}/tilewire.json`)).json(), { path: "/play" });

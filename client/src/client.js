@@ -1,4 +1,5 @@
 import { Credentials } from "./credentials.js";
+import { explainFailures } from "./diagnosis.js";
 import { Emitter } from "./emitter.js";
 import { Holdings } from "./holdings.js";
 import { locateServer } from "./home.js";
@@ -55,6 +56,7 @@ class GameClient extends Inputs {
   #prediction;
   #steering = new Steering(this, () => "steer" in this.#link.dictionary.input);
   #sequence = 0;
+  #warned = "";
   /** @type {Map<number, string>} */
   #actions = new Map();
 
@@ -73,7 +75,9 @@ class GameClient extends Inputs {
     const unpacker = new Unpacker();
     const { url, path, prefix } = locateServer(options.url);
     this.#imagePrefix = options.socket ? "" : prefix; // Only the game knows where its own socket goes.
-    this.#link = new Link(options.socket ?? new MinimalSocket(url, options.WebSocket, path), this.#credentials, {
+    const socket = options.socket ?? new MinimalSocket(url, options.WebSocket, path);
+    if (socket instanceof MinimalSocket) explainFailures(socket, (error) => this.#cannotConnect(error));
+    this.#link = new Link(socket, this.#credentials, {
       resources: (packet) => this.#receiveResources(packet),
       mapInit: (...args) => this.#receiveMap(unpacker.mapInit(args, this.#link.dictionary)),
       game: (...args) => this.#receiveGame(unpacker.game(args, this.#link.dictionary, this.entities)),
@@ -157,6 +161,13 @@ class GameClient extends Inputs {
   /** @param {Entity} entity @param {number} time */
   #predicted(entity, time) {
     return entity === this.self ? this.#prediction?.pose(time, performance.now()) : undefined;
+  }
+
+  /** @param {Error} error */
+  #cannotConnect(error) {
+    if (this.status === "closed") return;
+    if (this.#events.isHeard("connectError")) this.#events.notify("connectError", error);
+    else if (error.message !== this.#warned) console.warn((this.#warned = error.message));
   }
 
   /** @param {Status} status */

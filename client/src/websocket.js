@@ -29,8 +29,12 @@ export class MinimalSocket extends Emitter {
     if (!server) throw new TypeError("tilewire: give a url or a socket");
     if (!WebSocket) throw new TypeError("tilewire: there is no global WebSocket, so give one in the options, or a socket");
     const url = new URL(server, globalThis.location?.href);
+    url.protocol = url.protocol.replace("ws", "http");
+    url.pathname = url.pathname.replace(/\/?$/, "/");
+    /** Where it connects. Both parts end in a slash. */
+    this.target = { server: `${url.origin}${url.pathname}`, path: path.replace(/\/?$/, "/") };
     url.protocol = url.protocol.replace("http", "ws");
-    url.pathname = url.pathname.replace(/\/$/, "") + path.replace(/\/?$/, "/");
+    url.pathname += this.target.path.slice(1);
     url.searchParams.set("EIO", "4");
     url.searchParams.set("transport", "websocket");
     url.hash = "";

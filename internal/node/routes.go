@@ -30,11 +30,18 @@ func (n *Node) routes(own http.Handler) http.Handler {
 	path, _ := json.Marshal(cmp.Or(n.settings.Path, "/socket.io")) // it is a string
 	script := bytes.Replace(client.Script(), []byte(`NODE_PATH = ""`), fmt.Appendf(nil, "NODE_PATH = %s", path), 1)
 	mux.Handle("GET /tilewire.js", fresh.Content("tilewire.js", script))
-	mux.Handle("GET /tilewire.json", fresh.Content("tilewire.json", fmt.Appendf(nil, `{"path":%s}`, path)))
+	mux.Handle("GET /tilewire.json", forAnyPage(fresh.Content("tilewire.json", fmt.Appendf(nil, `{"path":%s}`, path))))
 	if n.tiles != nil {
 		mux.HandleFunc("GET /tilesets/", n.serveTileset)
 	}
 	return mux
+}
+
+func forAnyPage(file http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+		file.ServeHTTP(w, r)
+	})
 }
 
 func serveOK(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
