@@ -38,7 +38,7 @@ describe("a node with --path /play", { concurrency: true }, () => {
           super(`${server.url}/play/${search}`);
         }
       }
-      const page = { location: new URL(PAGE), document: { currentScript: src ? { src } : null }, WebSocket: Redirected, URL, performance, setTimeout, clearTimeout };
+      const page = { location: new URL(PAGE), document: { currentScript: src ? { src } : null }, WebSocket: Redirected, URL, performance, setTimeout, clearTimeout, queueMicrotask };
       runInNewContext(script, page);
       const client = page.tilewire.connect({ url });
       t.after(() => client.close());

@@ -21,7 +21,7 @@ install_tools() {
   have go || fail "Go is missing: see https://go.dev/dl/"
   have node && have npm && node -e 'process.exit(import.meta.dirname ? 0 : 1)' --input-type=module ||
     fail "Node.js 20.11 or later, with npm, is missing: see https://nodejs.org/"
-  mkdir -p .tools
+  mkdir -p .tools/bin
 
   if have micromamba && ! { have golangci-lint && have docker-compose; }; then
     micromamba create --quiet --yes --prefix "$PWD/.tools/conda" --channel conda-forge \
@@ -37,8 +37,12 @@ install_tools() {
     buildah:buildah newuidmap:uidmap ip:iproute2 busybox:busybox-static tini:tini "${CHROMIUM:-chromium}:chromium"; do
     have "${pair%:*}" || missing+=("${pair##*:}")
   done
+  /usr/bin/python3 -c 'import requests, socketio, websocket' 2>/dev/null || missing+=(python3-socketio python3-websocket python3-requests)
   ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
   have valkey-server || install_valkey
+  have nginx || unpack_packages nginx "" nginx nginx-light # which of the two has the program depends on the release
+  have caddy || unpack_packages caddy "" caddy
+  have traefik || install_traefik
 }
 
 install_packages() {
@@ -49,21 +53,44 @@ install_packages() {
   "${as_root[@]}" apt-get install -qq --yes --no-install-recommends "$@"
 }
 
-# Valkey gets a folder of its own, since conda-forge's package has a redis-server that would hide the real one.
+# unpack_packages PROGRAM SOURCE PACKAGE... takes a program from Debian's packages without installing them, which would
+# start a service. SOURCE is a line of sources.list, or empty for the system's sources, which stay as they are.
+unpack_packages() {
+  local program=$1 source=$2 home=$PWD/.tools/$1
+  shift 2
+  have apt-get || fail "install $program and put it on PATH"
+  mkdir -p "$home/lists/partial"
+  local apt=(apt-get -qq -o "Dir::State::Lists=$home/lists" -o "Dir::Cache=$home")
+  if [[ $source ]]; then
+    echo "$source" >"$home/sources.list"
+    apt+=(-o "Dir::Etc::SourceList=$home/sources.list" -o Dir::Etc::SourceParts=-)
+  fi
+  (cd "$home" && "${apt[@]}" update && "${apt[@]}" download "$@" && for deb in *.deb; do dpkg -x "$deb" .; done)
+  ln -sf "$home"/usr/*bin/"$program" .tools/bin/
+}
+
+# from_conda gives a program a folder of its own: Valkey's package has a redis-server that would hide the real one.
+from_conda() {
+  micromamba create --quiet --yes --prefix "$PWD/.tools/$1" --channel conda-forge "$1"
+  ln -sf "$PWD/.tools/$1/bin/$1" .tools/bin/
+}
+
 install_valkey() {
-  local home=$PWD/.tools/valkey
-  mkdir -p .tools/bin
   if have micromamba; then
-    micromamba create --quiet --yes --prefix "$home" --channel conda-forge valkey-server
-    ln -sf "$home/bin/valkey-server" .tools/bin/
-  elif grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
-    # Debian 12 has it only in backports. This unpacks it, and leaves the system's sources as they are.
-    mkdir -p "$home/lists/partial"
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian bookworm-backports main" >"$home/sources.list"
-    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$home/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$home/lists" -o "Dir::Cache=$home")
-    (cd "$home" && "${apt[@]}" update && "${apt[@]}" download valkey-server valkey-tools && for deb in *.deb; do dpkg -x "$deb" .; done)
-    ln -sf "$home/usr/bin/valkey-server" .tools/bin/
+    from_conda valkey-server
+  elif grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then # Debian 12 has it only in backports
+    unpack_packages valkey-server "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian bookworm-backports main" \
+      valkey-server valkey-tools
   else
     install_packages valkey-server
+  fi
+}
+
+# Debian has no Traefik. Without it, all tests run, and its own fail.
+install_traefik() {
+  if have micromamba; then
+    from_conda traefik
+  else
+    echo "$0: traefik is missing, so its tests will fail: put it or micromamba on PATH" >&2
   fi
 }

@@ -19,11 +19,11 @@ const NEEDLESS_FEATURES = [
 
 export const PHONE = { viewport: { width: 360, height: 700 }, hasTouch: true, isMobile: true };
 
-export function launchChromium() {
+export function launchChromium(args = []) {
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)));
   const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
   assert.ok(executablePath, "chromium is missing: put it on PATH, or name it in $CHROMIUM");
-  return chromium.launch({ executablePath, args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run", `--disable-features=${NEEDLESS_FEATURES}`] });
+  return chromium.launch({ executablePath, args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run", `--disable-features=${NEEDLESS_FEATURES}`, ...args] });
 }
 
 /** A window that closes when the test `t` ends, and fails it if a page threw. */
