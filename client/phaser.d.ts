@@ -23,7 +23,7 @@ export interface MapViewOptions<F extends Figure = Phaser.GameObjects.Sprite> {
   entityLayer?: string;
   /** Whether the main camera keeps the player in the middle, as far as the map's edges allow. It does by default. */
   follow?: boolean;
-  /** The server, which has the tilesets' images. It defaults to the page's own. */
+  /** What goes before the paths of the tilesets' images: the `url` that `connect` got, if any. */
   url?: string;
 }
 

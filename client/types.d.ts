@@ -2,7 +2,9 @@
 export as namespace tilewire;
 
 import type { Mail, Quest, QuestProgress, RpgInputs, RpgMessages, RpgMethods, RpgRules, RpgVars, Shop, Trade } from "./rpg.js";
-export * from "./rpg.js";
+export type {
+  Bundle, Dialogue, Goal, Mail, Money, NameOrCharacter, Presence, Quest, QuestProgress, RpgMessages, Shop, Standing, Trade, TradeSide, Who,
+} from "./rpg.js";
 
 /** Starts to join a server. Listeners added right after the call miss nothing. */
 export function connect<Game extends GameTypes = {}>(options?: Options): Client<Game>;
@@ -19,9 +21,9 @@ export interface GameTypes {
 }
 
 type Named<Game, Part extends string, BuiltIn> = Game extends Record<Part, infer Own> ? Own & Omit<BuiltIn, keyof Own> : BuiltIn & Record<string, unknown>;
-export type MessagesOf<Game> = Named<Game, "messages", RpgMessages>;
-export type VarsOf<Game> = Named<Game, "vars", RpgVars>;
-export type InputsOf<Game> = Game extends { inputs: object } ? Named<Game, "inputs", Inputs & RpgInputs> : Record<string, unknown>;
+type MessagesOf<Game> = Named<Game, "messages", RpgMessages>;
+type VarsOf<Game> = Named<Game, "vars", RpgVars>;
+type InputsOf<Game> = Game extends { inputs: object } ? Named<Game, "inputs", Inputs & RpgInputs> : Record<string, unknown>;
 
 /** What a `Tracker` of a game's own server has sent: rows of `[id, mask, ...values]`, and the ids that are gone. */
 export interface Update {
@@ -142,7 +144,7 @@ export interface Client<Game extends GameTypes = {}> extends RpgMethods {
 type ValueArgument<Value> = undefined extends Value ? [value?: Value] : [value: Value];
 
 /** The values of the inputs that every game has. */
-export interface Inputs {
+interface Inputs {
   moveTo: readonly [x: number, y: number];
   steer: number | null;
   stop: void;
@@ -158,7 +160,7 @@ export interface Inputs {
   resync: void;
 }
 
-export interface VarMap<Vars> extends Omit<ReadonlyMap<string, unknown>, "get"> {
+interface VarMap<Vars> extends Omit<ReadonlyMap<string, unknown>, "get"> {
   get<Name extends keyof Vars & string>(name: Name): Vars[Name] | undefined;
 }
 
@@ -296,11 +298,11 @@ export interface GameMap {
 }
 
 /** As Tiled writes it: `#rrggbb` or, with the alpha first, `#aarrggbb`. */
-export type Color = string;
+type Color = string;
 
 /** Tiled's custom properties by name. A class is an object of its members, and a list an array. */
 export type Properties = { readonly [name: string]: PropertyValue | undefined };
-export type PropertyValue = string | number | boolean | Properties | readonly PropertyValue[];
+type PropertyValue = string | number | boolean | Properties | readonly PropertyValue[];
 
 /** A visible tile layer, or a visible object layer that has decorations, under Tiled's field names. Its groups' effects are worked in. */
 export interface Layer {

@@ -1,5 +1,5 @@
 /** @import Phaser from "phaser" */
-/** @import { Color, GameMap, Layer, Point, Segment } from "../types.js" */
+/** @import { GameMap, Layer, Point, Segment } from "../types.js" */
 /** @import { Tiles } from "./tiles.js" */
 import { Stamp } from "./tiles.js";
 
@@ -8,7 +8,7 @@ import { Stamp } from "./tiles.js";
 /** Those of Tiled's that Phaser has under WebGL too. */
 const BLEND_MODES = ["add", "multiply", "screen"];
 
-/** @param {Color} color */
+/** @param {string} color */
 export function parseColor(color) {
   return { rgb: parseInt(color.slice(-6), 16), alpha: color.length > 7 ? parseInt(color.slice(1, 3), 16) / 255 : 1 };
 }

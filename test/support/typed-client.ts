@@ -1,5 +1,9 @@
 // What the client's types must accept and reject. It is only compiled, against the packed client.
 import { connect, type Client, type Dialogue } from "tilewire-client";
+// @ts-expect-error: what only serves other types is not promised
+import type { InputsOf } from "tilewire-client";
+// @ts-expect-error: likewise
+import type { RpgMethods } from "tilewire-client";
 
 interface Fishing {
   inputs: { cast: { bait: number }; reel: void };
