@@ -94,6 +94,8 @@ test("a request on the wrong node reaches its session, and never an unknown node
   const poll = await ask(wrong, sid);
   assert.match(await poll.text(), /^40\{"sid"/);
   assert.equal(poll.headers.get("access-control-allow-origin"), origin);
+  const native = { origin: `${wrong.url}/` }; // its own origin, as React Native writes it
+  assert.equal((await ask(wrong, sid, { method: "POST", body: '42["hello"]', headers: native })).status, 200);
   assert.equal((await ask(wrong, sid, { headers: { origin: "https://other.example" } })).status, 403);
   for (const madeUp of ["x", "nosuchnodeatall", new URL(home.url).host]) assert.equal((await ask(wrong, madeUp)).status, 400);
 
