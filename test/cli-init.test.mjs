@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { PHONE, launchChromium, openWindow } from "./support/browser.mjs";
 import { gameFolder, yard } from "./support/game.mjs";
-import { underSubPath } from "./support/subpath.mjs";
+import { nginx } from "./support/proxies.mjs";
+import { freePort } from "./support/services.mjs";
 import { ROOT, folder, run, serve } from "./support/tilewire.mjs";
 import { PATIENCE, until } from "./support/wait.mjs";
 
@@ -29,6 +30,16 @@ async function start(t, flags, options) {
   const server = await serve(flags, options);
   t.after(() => server.stop());
   return server;
+}
+
+/** Shows a server in two folders of an nginx that has nothing else: `game`, and `bare`, which passes on no WebSocket. */
+async function behindProxy(t, { url }) {
+  const address = `127.0.0.1:${await freePort()}`;
+  const pass = `proxy_pass ${url}/; proxy_set_header Host $http_host;`;
+  const upgrade = "proxy_http_version 1.1; proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade;";
+  const proxy = await nginx(`server { listen ${address}; location /game/ { ${pass} ${upgrade} } location /bare/ { ${pass} } }`, { game: `http://${address}/game` });
+  t.after(proxy.stop);
+  return { game: `${proxy.game}/`, bare: `http://${address}/bare/` };
 }
 
 /** Does as the dashboard's Kick, to the players of a node's one room. */
@@ -94,7 +105,7 @@ test("the new game is drawn whole, played with the mouse and edited, under --pat
   writeFileSync(map, readFileSync(map, "utf8").replace("</objectgroup>", `${sword}$&`));
   age(script);
   const page = await (await openWindow(t, browser, WIDE)).newPage();
-  await page.goto(await underSubPath(t, await start(t, { game, path: "/play" })));
+  await page.goto((await behindProxy(t, await start(t, { game, path: "/play" }))).game);
   const { when, colours, click } = await playing(page);
 
   const meadow = Array.from({ length: 24 * 16 }, (_, i) => `${i % 24},${Math.floor(i / 24)}`);
@@ -184,6 +195,9 @@ test("the page says why it cannot play, and has a way on", async (t) => {
   };
   const token = () => page.evaluate(() => sessionStorage.getItem("tilewire.token"));
 
+  await page.goto((await behindProxy(t, server)).bare);
+  await says(page, "a proxy must pass on the Upgrade");
+
   await page.goto(`${server.url}/?map=nowhere`);
   await says(page, "The game has no map of the name in this page's address.");
   await goOn("Join without it");
@@ -194,7 +208,7 @@ test("the page says why it cannot play, and has a way on", async (t) => {
   await goOn("Join again");
 
   const drained = server.stop(); // as Drain does
-  await says(page, "The connection is lost. Reconnecting…");
+  await says(page, "Reconnecting…");
   await drained;
   server = await start(t, { game, listen, data: server.data });
   await says(page, "yard");
@@ -223,7 +237,7 @@ test("the game of room types builds as it is, and two tabs play it through a res
   let server = await start(t, { path: "/play" }, { cwd, binary });
   const [ada, bo] = [await (await openWindow(t, browser, PHONE)).newPage(), await (await openWindow(t, browser)).newPage()];
   await ada.goto(server.url);
-  await bo.goto(await underSubPath(t, server));
+  await bo.goto((await behindProxy(t, server)).game);
   await says(ada, "·");
 
   // The dot may jump under the pointer.
@@ -234,8 +248,7 @@ test("the game of room types builds as it is, and two tabs play it through a res
   assert.ok(x >= 0 && y >= 0 && x + width <= PHONE.viewport.width && y + height <= (await ada.locator("footer").boundingBox()).y);
 
   await server.stop();
-  for (let attempts = 0; attempts < 2; attempts++) await bo.waitForEvent("websocket"); // so one has failed
-  await says(bo, "The connection is lost. Reconnecting…");
+  await says(bo, "No WebSocket to the server opens. Reconnecting…");
   assert.ok(await dot(bo).isHidden());
   server = await start(t, { path: "/play", listen: new URL(server.url).host, data: server.data }, { cwd, binary });
   await says(bo, /You: [1-9]/);

@@ -43,6 +43,8 @@ socket.on("dot", ({ number, x, y }) => {
 socket.on("disconnect", () => {
   showTrouble(socket.active ? "The connection is lost. Reconnecting…" : "The server has removed you from the game.", !socket.active);
 });
-socket.on("connect_error", ({ message }) => socket.active || showTrouble(`The server refused you: ${message}.`, true));
+socket.on("connect_error", ({ message }) => {
+  showTrouble(socket.active ? "No WebSocket to the server opens. Reconnecting…" : `The server refused you: ${message}.`, !socket.active);
+});
 socket.on("join_error", ({ error }) => showTrouble(`You could not join a race: ${error}.`, true));
 socket.connect();

@@ -60,6 +60,7 @@ export function showStatus(client) {
 
   client.on("map", sayMap);
   client.on("status", (status) => status === "connecting" && say("The connection is lost. Reconnecting…"));
+  client.on("connectError", ({ message }) => say(`${message}. Reconnecting…`));
   client.on("refused", ({ action, reason }) => {
     if (action === "attack") return; // too soon, or the monster stepped away: the next swing may hit
     say(REFUSALS[reason] ?? `The server refused ${action}: ${reason}.`);
