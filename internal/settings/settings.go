@@ -41,10 +41,10 @@ type Serve struct {
 	StartTimeout time.Duration `for:"hosted" group:"A hosted game" default:"30s" min:"1s" help:"How long the game may idle before it listens, and how long a client waits for it."`
 	StopTimeout  time.Duration `for:"hosted" group:"A hosted game" default:"15s" min:"1s" help:"How long the game may take to end before it is killed."`
 
-	Listen         string   `group:"Web" default:"localhost:3000" placeholder:"HOST:PORT" help:"The address that clients connect to."`
+	Listen         string   `group:"Web" default:"localhost:3000" placeholder:"HOST:PORT" help:"The address that clients connect to. If it ends in :$PORT, the port is that variable, or 3000 without it."`
 	Path           string   `group:"Web" default:"/socket.io" placeholder:"PATH" help:"Where Socket.IO is served."`
-	Origins        []string `group:"Web" placeholder:"ORIGIN" help:"Pages on other origins that may connect, by name or as https://*.game.example, or * for any."`
-	TrustedProxies []string `group:"Web" placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed."`
+	Origins        []string `group:"Web" placeholder:"ORIGIN" help:"Pages on other origins that may connect, by name or as https://*.game.example. Give null for pages from files, and * for any."`
+	TrustedProxies []string `group:"Web" placeholder:"CIDR" help:"The addresses or ranges of proxies that are believed about a client's address and the host that it asked for."`
 	TLSCert        string   `group:"Web" name:"tls-cert" placeholder:"FILE" help:"A PEM certificate, for serving TLS."`
 	TLSKey         string   `group:"Web" name:"tls-key" placeholder:"FILE" help:"The certificate's PEM key."`
 	ClientScript   string   `for:"tiles rooms" group:"Web" placeholder:"FILE" help:"The file served as socket.io.js. Without it, the one in the game folder's node_modules."`
