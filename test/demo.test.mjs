@@ -92,15 +92,16 @@ describe("the demo", { concurrency: 3 }, () => {
 
   test("the village and each other map are drawn whole, wide and narrow", async (t) => {
     const ada = await join(t, Mouse);
-    await ada.teleport("brookvale", 26, 23);
+    const spot = { x: 26, y: 23 };
+    await ada.teleport("brookvale", spot.x, spot.y);
     const sights = [[CHEST, GOLD[2]], [PORTAL, MAGIC[1]], [{ x: 22, y: 17 }, BLUE[2]], [{ x: 30, y: 16 }, CHERRY[2]], [{ x: 33, y: 26 }, WATER[1]], [{ x: 29, y: 25 }, GRASS[1]]];
     for (const [tile, colour] of sights) await ada.seesColour(tile, colour);
-    const hero = await ada.colours({ x: 26, y: 23 });
-    await ada.teleport("brookvale", 25, 24);
-    const ground = await ada.colours({ x: 26, y: 23 });
+    const hero = await ada.colours(spot);
+    await ada.teleport("brookvale", 24, 24);
+    const ground = await ada.colours(spot);
     assert.ok(hero.filter((colour) => !ground.includes(colour)).length >= 5, "the player is drawn on its tile");
 
-    // The corners of the maps, and of their segments, are where ground would be missing.
+    // Missing ground would show first in a long window.
     for (const [map, x, y, width, height] of [["brookvale", 41, 17, 1280, 540], ["greenwood", 40, 88, 1280, 540], ["undercroft", 40, 37, 360, 700], ["grotto", 20, 32, 360, 700]]) {
       await ada.page.setViewportSize({ width, height });
       await ada.teleport(map, x, y);

@@ -76,7 +76,8 @@ class Player {
   }
 
   /** The colours that are drawn on a tile, as `#rrggbb`, or with no tile on the whole canvas. A hole is "none". */
-  colours(tile) {
+  async colours(tile) {
+    if (tile) await this.tab.pointAt(tile); // which waits for the picture to rest
     return this.page.evaluate(async (tile) => {
       await new Promise(requestAnimationFrame);
       const [canvas, { left, top, zoom }] = [document.querySelector("#view"), globalThis.demo.camera];
