@@ -32,6 +32,7 @@ class World extends Phaser.Scene {
     };
     this.input.keyboard?.on("keydown", steer).on("keyup", steer);
     this.game.events.on("blur", () => client.steer(null));
+    client.on("map", () => client.steer(null)); // or a held key would walk straight into the portal back
     Object.assign(globalThis, { client, view }); // to try them in the browser's console
   }
 
