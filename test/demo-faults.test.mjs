@@ -1,43 +1,17 @@
 // What the demo's page says and keeps when its server stalls, stops, drains or refuses, and when its art does not load.
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { createServer, request } from "node:http";
-import { connect } from "node:net";
-import { pipeline } from "node:stream";
+import { basename } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { BLUE, GOLD } from "../assets/demo-source/palette.js";
 import { launchChromium } from "./support/browser.mjs";
 import { Mouse } from "./support/hands.mjs";
 import { startRelay } from "./support/relay.mjs";
+import { underSubPath } from "./support/faulty-proxy.mjs";
 import { serve } from "./support/tilewire.mjs";
 import { until } from "./support/wait.mjs";
 
 const CHEST = { x: 24, y: 21 };
 const ROOF = { x: 22, y: 17 };
-
-/**
- * Serves a node under /game/, and nothing else. `faults` has answers by file name, in place of the node's.
- * Playwright's own interception would turn the browser's cache off.
- */
-async function startProxy(t, target, faults) {
-  const { hostname: host, port } = new URL(target);
-  const inner = (url) => url.match(/^\/game(\/.*)/)?.[1];
-  const strays = [];
-  const proxy = createServer(({ url, headers }, answer) => {
-    const [path, fault] = [inner(url), faults.get(url.replace(/^.*\//, ""))];
-    if (!path) strays.push(url);
-    if (!path || fault) return answer.writeHead(fault?.status ?? 404, fault?.headers).end("no picture");
-    request({ host, port, path, headers }, (reply) => reply.pipe(answer.writeHead(reply.statusCode, reply.headers))).on("error", () => answer.destroy()).end();
-  });
-  proxy.on("upgrade", ({ url, headers }, near) => {
-    const far = connect({ host, port });
-    far.write([`GET ${inner(url)} HTTP/1.1`, ...Object.entries(headers).map((header) => header.join(": ")), "\r\n"].join("\r\n"));
-    pipeline(near, far, near, () => {});
-  });
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
-  t.after(() => proxy.close());
-  return { url: `http://127.0.0.1:${proxy.address().port}/game/`, strays };
-}
 
 describe("the demo's page", { concurrency: 3 }, () => {
   let browser, shared;
@@ -127,11 +101,17 @@ describe("the demo's page", { concurrency: 3 }, () => {
   });
 
   test("works under a sub-path, names the art that fails, and draws it once it comes", async (t) => {
-    const cachedJunk = { status: 200, headers: { "cache-control": "max-age=600" } };
-    const faults = new Map([["heroes.png", { status: 502 }], ["houses.png", cachedJunk]]);
-    const proxy = await startProxy(t, shared.url, faults);
+    const faults = new Map([
+      ["heroes.png", (answer) => answer.writeHead(502).end()],
+      ["houses.png", (answer) => answer.writeHead(200, { "cache-control": "max-age=600" }).end("no picture")],
+    ]);
+    const asked = [];
+    const url = await underSubPath(t, shared, ({ url }, answer) => {
+      asked.push(url);
+      return faults.get(basename(url.replace(/\?.*/, "")))?.(answer);
+    });
     const cy = await Mouse.arrive(t, browser, shared, "Cy");
-    await cy.page.goto(proxy.url);
+    await cy.page.goto(url);
     await cy.sees("#notices", "did not load: heroes.png.");
     faults.delete("heroes.png");
     await cy.sees("#notices", "did not load: houses.png.");
@@ -142,6 +122,6 @@ describe("the demo's page", { concurrency: 3 }, () => {
     faults.clear();
     await cy.seesColour(ROOF, BLUE[2]);
     await cy.seesNo("#notices p");
-    assert.deepEqual(proxy.strays, []);
+    assert.deepEqual(asked.filter((url) => !url.startsWith("/game/")), []);
   });
 });
