@@ -100,8 +100,9 @@ describe("the demo's page", { concurrency: 3 }, () => {
     assert.equal((await ada.until(({ token }) => token)).self.name, "Bo");
   });
 
-  test("works under a sub-path, names the art that fails, and draws it once it comes", async (t) => {
+  test("works under a sub-path, names what the proxy fails to pass on, and draws it once it comes", async (t) => {
     const faults = new Map([
+      ["play", (socket) => socket.destroy()],
       ["heroes.png", (answer) => answer.writeHead(502).end()],
       ["houses.png", (answer) => answer.writeHead(200, { "cache-control": "max-age=600" }).end("no picture")],
     ]);
@@ -114,6 +115,8 @@ describe("the demo's page", { concurrency: 3 }, () => {
     await cy.page.goto(url);
     await cy.sees("#notices", "did not load: heroes.png.");
     faults.delete("heroes.png");
+    await cy.sees("#notices", "opens no WebSocket");
+    faults.delete("play");
     await cy.sees("#notices", "did not load: houses.png.");
     await cy.until(({ token }) => token);
     await cy.seesColour(CHEST, GOLD[2]);

@@ -21,5 +21,7 @@ export function showConnection(client) {
   });
   client.on("update", () => stall && tell());
   client.on("status", tell);
+  // Whoever cannot join at all is most likely setting the server up, and needs the cause.
+  client.on("connectError", ({ message }) => client.map || setNotice("server", `Cannot connect, and still trying. ${message}`));
   tell();
 }
