@@ -25,7 +25,7 @@ linters:
             - { pkg: modernc.org/sqlite, desc: only sqlstore speaks SQL }
         server:
           list-mode: lax
-          files: ["**/server/**", "**/internal/engine/**", "**/internal/edge/**", "**/internal/values/**", "**/internal/wire/**", "!**/examples/**"]
+          files: ["**/server/**", "**/internal/engine/**", "**/internal/edge/**", "**/internal/refusal/**", "**/internal/values/**", "**/internal/wire/**", "!**/examples/**"]
           allow:
             - github.com/tilewire/tilewire/server
             - github.com/tilewire/tilewire/internal/broker
@@ -33,6 +33,7 @@ linters:
             - github.com/tilewire/tilewire/internal/engine
             - github.com/tilewire/tilewire/internal/fresh
             - github.com/tilewire/tilewire/internal/rawsocket
+            - github.com/tilewire/tilewire/internal/refusal
             - github.com/tilewire/tilewire/internal/stall
             - github.com/tilewire/tilewire/internal/turnstile
             - github.com/tilewire/tilewire/internal/values
@@ -77,6 +78,7 @@ linters:
             - github.com/tilewire/tilewire/internal/packed$
             - github.com/tilewire/tilewire/internal/rawsocket$
             - github.com/tilewire/tilewire/internal/recording$
+            - github.com/tilewire/tilewire/internal/refusal$
             - github.com/tilewire/tilewire/internal/roomtypes$
             - github.com/tilewire/tilewire/internal/router
             - github.com/tilewire/tilewire/internal/runner$
@@ -97,6 +99,7 @@ linters:
             - github.com/tilewire/tilewire/internal/inspect$
             - github.com/tilewire/tilewire/internal/link$
             - github.com/tilewire/tilewire/internal/rawsocket$
+            - github.com/tilewire/tilewire/internal/refusal$
             - github.com/tilewire/tilewire/internal/router/message$
             - github.com/tilewire/tilewire/internal/storage$
             - github.com/tilewire/tilewire/internal/wire$
@@ -140,6 +143,7 @@ linters:
             - github.com/tilewire/tilewire/internal/hosted
             - github.com/tilewire/tilewire/internal/inspect$
             - github.com/tilewire/tilewire/internal/link$
+            - github.com/tilewire/tilewire/internal/refusal$
             - github.com/tilewire/tilewire/internal/runner$
             - github.com/tilewire/tilewire/internal/stall$
             - github.com/tilewire/tilewire/internal/storage$
@@ -168,6 +172,7 @@ linters:
             - github.com/tilewire/tilewire/internal/clock$
             - github.com/tilewire/tilewire/internal/inspect$
             - github.com/tilewire/tilewire/internal/link$
+            - github.com/tilewire/tilewire/internal/refusal$
             - github.com/tilewire/tilewire/internal/storage$
             - github.com/tilewire/tilewire/internal/turnstile$
             - github.com/tilewire/tilewire/server$

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tilewire/tilewire/internal/router/message"
 	"github.com/tilewire/tilewire/internal/values"
 	"github.com/tilewire/tilewire/internal/wire"
 )
@@ -83,4 +84,4 @@ func (h *handler) decode(in []reflect.Value, args wire.List, attachments [][]byt
 // misfit is arguments that a handler's parameters cannot take. The cause names Go types, so only the log has it.
 type misfit struct{ cause error }
 
-func (*misfit) Error() string { return "invalid arguments" }
+func (*misfit) Error() string { return string(message.Misfit) }

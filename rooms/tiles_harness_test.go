@@ -180,7 +180,7 @@ func startGame(t *testing.T, change func(*setup)) *game {
 	}
 	core, logs := observer.New(zap.InfoLevel)
 	g := &game{
-		t: t, io: server.New(server.Options{Logger: zap.NewNop()}), dictionary: dictionaryFor(s.Rules),
+		t: t, io: server.New(server.Options{Logger: zap.New(core)}), dictionary: dictionaryFor(s.Rules),
 		store: &gatedStore{Store: memstore.New().Store("solitary")}, counts: new(counts), logs: logs,
 	}
 	s.Dictionary, s.Monitor, s.Log = g.dictionary, g.counts, zap.New(core)

@@ -18,6 +18,7 @@ import (
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/link"
 	"github.com/tilewire/tilewire/internal/packed"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/roomtypes"
 	"github.com/tilewire/tilewire/internal/router"
 	"github.com/tilewire/tilewire/internal/storage"
@@ -113,15 +114,15 @@ func (g wiredGame) Accept(ctx context.Context, socket roomtypes.Socket) (connect
 	}
 	anonymous := c.id == ""
 	if anonymous && g.settings.NoGuests {
-		return nil, errors.New("guests are not allowed")
+		return nil, refusal.NoGuests.Wrap(errors.New("guests are not allowed"))
 	} else if anonymous {
 		c.id = socket.ID()
 	} else if err := checkText("a player's id", c.id); err != nil {
 		return nil, err
 	}
-	player := router.Player{ID: c.id, Anonymous: anonymous, Packed: packed.IsAsked(c.Auth(), c.Query().Get("encoding")), Profile: c.currentProfile}
+	player := router.Player{ID: c.id, Address: c.Address(), Anonymous: anonymous, Packed: packed.IsAsked(c.Auth(), c.Query().Get("encoding")), Profile: c.currentProfile}
 	if c.route, err = g.router.Accept(ctx, socket, player); err != nil {
-		return nil, err
+		return nil, refusal.Unavailable.Wrap(err)
 	}
 	c.ctx = c.route.Context()
 	socket.Intercept(c.take)
@@ -141,10 +142,9 @@ func (g *Game) playerOf(c *Client) (string, error) {
 	}
 	account, err := g.settings.Accounts(c.ctx, token)
 	if errors.Is(err, link.ErrUnavailable) {
-		return "", ErrUnavailable
+		return "", refusal.Unavailable.Wrap(ErrUnavailable)
 	} else if err != nil || account == "" {
-		g.log.Debug("a token was refused") // a game's own error might quote it
-		return "", errors.New("bad token")
+		return "", refusal.OfToken(errors.New("bad token"), token, err)
 	}
 	return account, nil
 }

@@ -13,6 +13,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/tilewire/tilewire/internal/edge"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/values"
 	"github.com/tilewire/tilewire/internal/wire"
 )
@@ -120,7 +121,7 @@ func (s *Socket) expect(callback reflect.Value, timeout time.Duration) (id int, 
 	if timeout != NoTimeout {
 		pending.timer = s.expire(id, timeout)
 	} else if s.untimed = append(s.untimed, id); len(s.untimed) > maxUntimed {
-		s.conn.server.edge.Refusals.Add("Acks")
+		s.conn.server.edge.Refused(refusal.Acks, s.Address())
 		s.expire(s.untimed[0], 0)
 		s.untimed = s.untimed[1:]
 	}

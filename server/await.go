@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+
+	"github.com/tilewire/tilewire/internal/refusal"
 )
 
 // maxAwaits is how many may be under way for one socket.
@@ -38,14 +40,14 @@ func Await[T any](s *Socket, work func(ctx context.Context) (T, error), then fun
 		})
 	}
 	if s.inbox.suspend() > maxAwaits {
-		srv.edge.Refusals.Add("Awaits")
+		srv.edge.Refused(refusal.Awaits, s.Address())
 		finish(zero, errAwaits)
 		return
 	}
 	ctx, cancel := context.WithTimeout(srv.ctx, srv.options.Limits.AwaitTimeout)
 	context.AfterFunc(ctx, func() {
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			srv.edge.Limited("AwaitTimeout", s.Address())
+			srv.edge.Refused(refusal.AwaitTimeout, s.Address())
 		}
 		finish(zero, ctx.Err())
 	})

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tilewire/tilewire/internal/engine"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/values"
 	"github.com/tilewire/tilewire/internal/wire"
 )
@@ -24,6 +25,7 @@ type conn struct {
 	held    atomic.Bool  // a loop has promised to flush the session
 	tally   atomic.Int32 // see rawsocket.TallyOf
 	format  format       // only the reader touches it
+	unasked bool         // the same: it was put in the default namespace without asking
 	partial *assembly    // the same
 
 	mu        sync.Mutex
@@ -68,7 +70,7 @@ func (c *conn) update(change func()) {
 	joining := len(c.sockets) == 0 || slices.ContainsFunc(c.sockets, func(s *Socket) bool { return !s.admitted })
 	if wanted := joining && !c.closed; wanted && c.joinTimer == nil {
 		c.joinTimer = time.AfterFunc(c.server.options.Limits.JoinTimeout, func() {
-			c.server.edge.Limited("JoinTimeout", c.session.Address)
+			c.server.edge.Refused(refusal.JoinTimeout, c.session.Address)
 			c.session.Close(engine.LimitReached)
 		})
 	} else if !wanted && c.joinTimer != nil {
@@ -146,12 +148,16 @@ func (c *conn) connect(p wire.Packet) error {
 	if c.session.Version() == 3 {
 		name, query, _ = strings.Cut(name, "?")
 	}
+	if s := c.socket([]byte(name)); s != nil && c.unasked && name == "/" { // it was only late to ask, and may bring auth
+		c.unasked = false
+		s.end(ClientLeft)
+	}
 	if c.socket([]byte(name)) != nil {
 		if c.session.Version() == 4 { // older clients may repeat themselves
-			return errJoinedTwice
+			return refusal.JoinedTwice.Wrap(wire.ErrMalformed)
 		}
 	} else if n, err := c.enter(name); err != nil {
-		c.refuse(name, err)
+		c.refuse(name, err, nil)
 	} else {
 		c.join(n, bytes.Clone(p.Data), query)
 	}

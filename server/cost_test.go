@@ -110,6 +110,7 @@ func TestChurnLeavesNothingBehind(t *testing.T) {
 			}
 			time.Sleep(2 * heartbeat)
 			equal(t, s.Stats().Connections, 0)
+			s.logs.TakeAll()
 			return heap(), runtime.NumGoroutine()
 		}
 		bytes, goroutines := churn()

@@ -2,11 +2,11 @@ package server
 
 import (
 	"errors"
-	"fmt"
 	"sync"
 
 	"go.uber.org/zap"
 
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/values"
 	"github.com/tilewire/tilewire/internal/wire"
 )
@@ -21,26 +21,49 @@ const (
 	msgpackFormat // of socket.io-msgpack-parser
 )
 
-var errJoinedTwice = fmt.Errorf("%w: a second connect", wire.ErrMalformed)
-
 func (c *conn) Message(data []byte, binary bool) (err error) {
 	if c.format == unknownFormat {
-		c.format = textFormat
-		if binary && c.session.Version() == 4 {
-			c.format = msgpackFormat
-			c.session.UseMessagePack()
-		}
+		c.begin(data, binary)
 	}
 	if c.format == textFormat {
 		err = c.readText(data, binary)
 	} else {
 		err = c.readMsgpack(data, binary)
 	}
-	if err != nil && errors.Is(err, wire.ErrMalformed) {
-		c.server.edge.Log.Warn("closed a connection whose message cannot be read: "+c.diagnose(err, data, binary),
-			zap.Error(err), zap.String("address", c.session.Address))
+	if err != nil && errors.Is(err, wire.ErrMalformed) && refusal.Of(err) == nil {
+		return c.diagnose(data, binary).Wrap(err, zap.Error(err))
 	}
 	return err
+}
+
+// begin learns from a client's first message how it speaks.
+func (c *conn) begin(data []byte, binary bool) {
+	c.format = textFormat
+	if c.session.Version() == 3 {
+		return
+	}
+	if binary {
+		c.format = msgpackFormat
+		c.session.UseMessagePack()
+	} else if p, _ := wire.CutHead(data, 0); p.Type == wire.Event && string(p.Namespace) == "/" {
+		c.joinUnasked()
+	}
+}
+
+// TakesPing implements engine.Lenient.
+func (c *conn) TakesPing() bool {
+	if c.format == unknownFormat {
+		c.format = textFormat
+		c.joinUnasked()
+	}
+	return c.unasked
+}
+
+// joinUnasked is for a client that claims EIO=4, but starts with a ping or an event. It was written
+// for a 1.x or 2.x server, which ignores that claim and puts every client in the default namespace.
+func (c *conn) joinUnasked() {
+	c.unasked = true
+	c.join(c.server.Namespace, nil, "")
 }
 
 const maxPooledBuffer = 64 << 10 // a larger one is left to the collector
@@ -73,20 +96,18 @@ func (c *conn) readMsgpack(data []byte, binary bool) error {
 	return nil
 }
 
-// diagnose gives the likely cause of a malformed message, and the cure.
-func (c *conn) diagnose(err error, data []byte, binary bool) string {
+// diagnose gives the likely cause of a malformed message.
+func (c *conn) diagnose(data []byte, binary bool) *refusal.Cause {
 	foreign := binary && c.partial == nil || !binary && len(data) > 0 && data[0] == '{'
 	switch {
-	case errors.Is(err, errJoinedTwice):
-		return "it asks for a namespace that the client is in; do not call connect() on a socket that connects by itself"
 	case c.format == msgpackFormat && !binary:
-		return "it is text, but the client began with MessagePack; a connection must keep to one parser"
+		return refusal.LeftMessagePack
 	case c.format == msgpackFormat:
-		return "it is binary, but no packet of socket.io-msgpack-parser; give the client that parser, or the default one"
+		return refusal.BrokenMessagePack
 	case foreign && c.session.Version() == 3:
-		return "a 1.x or 2.x client has a custom parser; give it the default one, or use socket.io-client 3 or later for socket.io-msgpack-parser"
+		return refusal.OldCustomParser
 	case foreign:
-		return "the client has a custom parser, or has changed parsers; give it the default one, or socket.io-msgpack-parser 3"
+		return refusal.CustomParser
 	}
-	return "it is no valid Socket.IO packet; check the JSON and the attachments that the client sends, and that its EIO is that of its protocol"
+	return refusal.BrokenPacket
 }

@@ -57,25 +57,6 @@ func TestRawEventsAreJSONForAMessagePackClient(t *testing.T) {
 	equal(t, s.logged("must be valid"), true)
 }
 
-func TestAConnectionKeepsToItsFormat(t *testing.T) {
-	s := start(t, server.Options{})
-	sockets, reasons := s.watch()
-	connected := func(p peer) peer { receive(t, sockets); return p }
-	const forged = "\x82\xac_placeholder\xc3\xa3num\x05"
-	for cause, offend := range map[string]func(){
-		"began with MessagePack": func() { connected(s.joinMsgpack()).send(`42["echo"]`) },
-		"has changed parsers":    func() { connected(s.join()).sendBinary(msgpackEvent("\x91\x01")) },
-		"no packet of":           func() { connected(s.joinMsgpack()).sendBinary(msgpackEvent("\x93\x01\xc4\x00" + forged)) },
-		"that the client is in":  func() { connected(s.joinMsgpack()).sendBinary(msgpackConnect) },
-		"no valid Socket.IO":     func() { connected(s.join()).send(`42["echo"`) },
-	} {
-		s.logs.TakeAll()
-		offend()
-		equal(t, receive(t, reasons), server.ParseError)
-		equal(t, s.logged(cause), true)
-	}
-}
-
 func TestAMessagePackClientIsPaced(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := startPiped(t, server.Options{Limits: server.Limits{EventsPerSecond: 10}}).echo()

@@ -11,9 +11,8 @@ import (
 	"syscall"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/tilewire/tilewire/internal/engine"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/stall"
 )
 
@@ -25,7 +24,7 @@ const stopTimeout = 10 * time.Second
 func (srv *Server) ListenAndServe(address string) error {
 	signalled, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	web := stall.NewServer(srv, zap.NewStdLog(srv.edge.Log))
+	web := stall.NewServer(srv, refusal.ErrorLog(srv.edge.Log))
 	scheme, serve := "http", web.Serve
 	if srv.options.CertFile != "" {
 		certificate, err := tls.LoadX509KeyPair(srv.options.CertFile, srv.options.KeyFile)

@@ -95,7 +95,7 @@ func (n *Namespace) admit(s *Socket, decide func(admitted bool)) {
 	finish := func(err error) {
 		if err != nil && s.ctx.Err() == nil {
 			s.end(Kicked) // first, so that the client may ask again at once
-			s.conn.refuse(n.name, err)
+			s.conn.refuse(n.name, err, s.secrets)
 		}
 		decide(err == nil && s.ctx.Err() == nil)
 	}

@@ -54,7 +54,8 @@ type Options struct {
 	CertFile, KeyFile string
 
 	// Latin1 is for games with 1.x clients, which encode text as UTF-8 twice
-	// when they poll. The server cannot tell them from 2.x clients, which do not.
+	// when they poll, and before 1.4 read only binary answers. The server cannot
+	// tell them from 2.x clients, which do neither.
 	Latin1 bool
 
 	// PingInterval is the time between heartbeats, 25 s by default. PingTimeout

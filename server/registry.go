@@ -2,7 +2,6 @@ package server
 
 import (
 	"container/list"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -186,9 +185,6 @@ func (c *conn) enter(name string) (n *Namespace, err error) {
 			n, err = srv.match(name, patterns)
 		})
 		<-done
-	}
-	if errors.Is(err, errNamespaces) {
-		srv.edge.Limited("Namespaces", c.session.Address)
 	}
 	return n, err
 }

@@ -43,7 +43,7 @@ func drain(steps <-chan string) string {
 
 const (
 	invalidNamespace  = `{"message":"Invalid namespace"}`
-	tooManyNamespaces = `{"data":null,"message":"too many namespaces"}`
+	tooManyNamespaces = `{"message":"too many namespaces","data":null}`
 )
 
 func TestNamespacesByPattern(t *testing.T) {
@@ -100,7 +100,7 @@ func TestAPanicInASetUpLetsNobodyIn(t *testing.T) {
 	s.Of("/named")
 	p := s.join()
 	for _, name := range []string{"/new", "/new", "/named", "/named"} {
-		equal(t, p.enter(name), `{"data":null,"message":"internal error"}`)
+		equal(t, p.enter(name), `{"message":"internal error","data":null}`)
 	}
 	p.alive()
 }
@@ -143,9 +143,9 @@ func TestAConnectErrorsData(t *testing.T) {
 		return errors.Join(&server.ConnectError{Message: "no", Data: data})
 	})
 	for query, want := range map[string]string{
-		"EIO=4":            `44{"data":{"key":"/w==","list":[]},"message":"no"}`,
+		"EIO=4":            `44{"message":"no","data":{"key":"/w==","list":[]}}`,
 		"EIO=3":            `44{"key":"/w==","list":[]}`,
-		"EIO=4&unsendable": `44{"data":null,"message":"no"}`,
+		"EIO=4&unsendable": `44{"message":"no","data":null}`,
 	} {
 		p := s.open(query)
 		p.read()

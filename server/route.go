@@ -7,6 +7,8 @@ import (
 	"maps"
 	"net/http"
 	"sync/atomic"
+
+	"github.com/tilewire/tilewire/internal/refusal"
 )
 
 // maxRequests is how many requests of one route may wait for its loop.
@@ -28,13 +30,13 @@ type route struct {
 
 func (rt *route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	srv := rt.loop.server
-	refuse := func(limit string, status int) {
-		srv.edge.Refusals.Add(limit)
+	refuse := func(limit *refusal.Cause, status int) {
+		srv.edge.RefusedRequest(limit, r)
 		http.Error(w, http.StatusText(status), status)
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(srv.options.Limits.MessageSize)))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		refuse("MessageSize", http.StatusRequestEntityTooLarge)
+		refuse(refusal.MessageSize, http.StatusRequestEntityTooLarge)
 		return
 	} else if err != nil {
 		http.Error(w, "the request's body could not be read", http.StatusBadRequest)
@@ -42,7 +44,7 @@ func (rt *route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if rt.waiting.Add(1) > maxRequests {
 		rt.waiting.Add(-1)
-		refuse("Requests", http.StatusServiceUnavailable)
+		refuse(refusal.Requests, http.StatusServiceUnavailable)
 		return
 	}
 	r = r.Clone(r.Context())

@@ -75,7 +75,7 @@ func New(options Options) *Server {
 		Accept:                srv.accept,
 		Address:               srv.edge.Address,
 		Elsewhere:             options.Elsewhere,
-		Limited:               srv.edge.Limited,
+		Refused:               srv.edge.Refused,
 	})
 	srv.handler = stall.Guard{Admit: srv.engine.AdmitSlow, Stalled: srv.edge.Stalled}.Handler(http.HandlerFunc(srv.route))
 	srv.Loop = srv.NewLoop()
@@ -96,7 +96,7 @@ func (srv *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { srv.handl
 func (srv *Server) route(w http.ResponseWriter, r *http.Request) {
 	switch rest, ok := strings.CutPrefix(r.URL.Path, srv.options.Path); {
 	case !ok || rest != "" && rest[0] != '/':
-		srv.serveOther(w, r)
+		srv.serveOffPath(w, r)
 	case strings.HasPrefix(rest, "/socket.io."):
 		srv.serveClient(w, r, rest[1:])
 	case srv.edge.CheckOrigin(w, r):

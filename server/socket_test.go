@@ -180,7 +180,7 @@ func TestMiddleware(t *testing.T) {
 	p := s.open("EIO=4&map=cave", "X-Game", "yes")
 	p.read()
 	p.send("40")
-	p.expect(`44{"data":null,"message":"who are you?"}`)
+	p.expect(`44{"message":"who are you?","data":null}`)
 	p.send(`40{"token":"good"}`)
 	equal(t, p.read()[:9], `40{"sid":`)
 	p.expect(`42["cave","yes"]`)

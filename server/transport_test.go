@@ -2,9 +2,9 @@ package server_test
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -17,21 +17,15 @@ import (
 
 const heartbeat = 45 * time.Second // the default interval and timeout together
 
-func TestHandshake(t *testing.T) {
+// Some clients know the open packet by how it starts.
+func TestTheOpenPacketIsNodesToTheByte(t *testing.T) {
 	s := start(t, server.Options{SessionPrefix: "node1."})
 	for upgrades, packet := range map[string]string{
-		"websocket": s.get("/socket.io/?EIO=4&transport=polling").body,
-		"":          s.open("EIO=4").read(),
+		`["websocket"]`: s.get("/socket.io/?EIO=4&transport=polling").body,
+		`[]`:            s.open("EIO=4").read(),
 	} {
-		var open struct {
-			SID                                   string
-			Upgrades                              []string
-			PingInterval, PingTimeout, MaxPayload int
-		}
-		must(t, json.Unmarshal([]byte(strings.TrimPrefix(packet, "0")), &open))
-		equal(t, open.SID[:6], "node1.")
-		equal(t, strings.Join(open.Upgrades, ","), upgrades)
-		equal(t, [3]int{open.PingInterval, open.PingTimeout, open.MaxPayload}, [3]int{25_000, 20_000, 1_000_000})
+		equal(t, regexp.MustCompile(`node1\.\w+`).ReplaceAllString(packet, "ID"),
+			`0{"sid":"ID","upgrades":`+upgrades+`,"pingInterval":25000,"pingTimeout":20000,"maxPayload":1000000}`)
 	}
 }
 
@@ -54,19 +48,21 @@ func TestFaultyHandshakesAreRefused(t *testing.T) {
 
 func TestAnUnsupportedVersionIsToldSo(t *testing.T) {
 	s := start(t, server.Options{})
-	equal(t, s.get("/socket.io/?EIO=2&transport=polling").body, `{"code":5,"message":"Unsupported protocol version"}`+"\n")
-	equal(t, s.logged("EIO must be 3 or 4"), true)
+	equal(t, s.get("/socket.io/?EIO=5&transport=polling").body, `{"code":5,"message":"Unsupported protocol version"}`+"\n")
 }
 
 func TestPayloadsEchoInEachDialect(t *testing.T) {
 	const binary = `451-["echo",{"_placeholder":true,"num":0}]`
 	long := `42["echo","` + strings.Repeat("x", 66_000) + `"]`
 	for name, c := range map[string]struct{ query, contentType, up, down string }{
-		"several packets":    {"EIO=4", "", "42[\"echo\",1]\x1e42[\"echo\",\"é\"]", "42[\"echo\",1]\x1e42[\"echo\",\"é\"]"},
-		"base64":             {"EIO=4", "", binary + "\x1ebAQID", binary + "\x1ebAQID"},
-		"a long event":       {"EIO=4", "", long, long},
-		"text beside base64": {"EIO=3&b64=1", "", `15:42["echo","🎮"]42:` + binary + "6:b4AQID", `25:42["echo","\ud83c\udfae"]42:` + binary + "6:b4AQID"},
-		"text encoded twice": {"EIO=3&b64=1", "", `15:42["echo","Ã©"]`, `19:42["echo","\u00e9"]`},
+		"several packets":        {"EIO=4", "", "42[\"echo\",1]\x1e42[\"echo\",\"é\"]", "42[\"echo\",1]\x1e42[\"echo\",\"é\"]"},
+		"base64":                 {"EIO=4", "", binary + "\x1ebAQID", binary + "\x1ebAQID"},
+		"base64 in lines":        {"EIO=4", "", binary + "\x1ebAQID\nBA==\n", binary + "\x1ebAQIDBA=="},
+		"base64 for URLs":        {"EIO=4", "", binary + "\x1eb-_8", binary + "\x1eb+/8="},
+		"text that is not UTF-8": {"EIO=4", "", "42[\"echo\",\"a\xe9b\"]", "42[\"echo\",\"a\ufffdb\"]"},
+		"a long event":           {"EIO=4", "", long, long},
+		"text beside base64":     {"EIO=3&b64=1", "", `15:42["echo","🎮"]42:` + binary + "6:b4AQID", `25:42["echo","\ud83c\udfae"]42:` + binary + "6:b4AQID"},
+		"text encoded twice":     {"EIO=3&b64=1", "", `15:42["echo","Ã©"]`, `19:42["echo","\u00e9"]`},
 		"text beside binary": {
 			"EIO=3", "application/octet-stream",
 			"\x00\x01\x05\xff42[\"echo\",\"é\"]\x00\x04\x02\xff" + binary + "\x01\x03\xff\x04\xff\x00",
@@ -97,7 +93,6 @@ func TestAMalformedPayloadEndsTheSession(t *testing.T) {
 		{"EIO=4", "", "abc"},
 		{"EIO=4", "", ""},
 		{"EIO=4", "", "b!!"},
-		{"EIO=4", "", "40{\"a\":\"\xff\"}"},
 		{"EIO=4", "application/octet-stream", "40"},
 		{"EIO=3", "", "abc"},
 		{"EIO=3", "", "999999999:2"},

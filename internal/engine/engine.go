@@ -9,19 +9,18 @@ package engine
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"maps"
 	"net/http"
 	"slices"
 	"sync"
 	"time"
 
-	eio "github.com/zishang520/engine.io/v2/engine"
 	"github.com/zishang520/engine.io/v2/types"
 	sio "github.com/zishang520/socket.io/v2/socket"
 	"go.uber.org/zap"
 	"golang.org/x/time/rate"
 
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/turnstile"
 	"github.com/tilewire/tilewire/internal/wire"
 )
@@ -36,12 +35,13 @@ const (
 	never = 24 * time.Hour
 )
 
-// Config has no defaults: every field but Elsewhere and the prefix is needed, and those
+// Config has no defaults: every field but Elsewhere, Unknown and the prefix is needed, and those
 // that [Terms] have too are not if every handler is a [Supervisor].
 type Config struct {
 	Logger        *zap.Logger
 	SessionPrefix string
 	Latin1        bool
+	AnyVersion    bool // whatever is not EIO=4 is taken for 3, as in Node
 	PingInterval  time.Duration
 	PingTimeout   time.Duration
 
@@ -60,8 +60,10 @@ type Config struct {
 	Address func(*http.Request) string
 	// Elsewhere may return a handler for a session that is not here.
 	Elsewhere func(sid string) http.Handler
-	// Limited is told the name of a limit each time that it acts.
-	Limited func(limit, address string)
+	// Unknown, if set, answers in the engine's place for a session that is nowhere.
+	Unknown http.Handler
+	// Refused is told once of each refusal, and each time that a limit acts.
+	Refused func(cause *refusal.Cause, address string, fields ...zap.Field)
 }
 
 // An Engine serves the Engine.IO endpoint.
@@ -73,6 +75,7 @@ type Engine struct {
 	request    *types.HttpContext
 	handshakes *rate.Limiter
 	intake     intake
+	ended      endedSessions
 
 	opening, joining, hangingUp *turnstile.Turnstile
 
@@ -105,27 +108,16 @@ func New(cfg Config) *Engine {
 // ServeHTTP answers a handshake, a poll, a post or an upgrade.
 func (e *Engine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
-	dialect := wire.Dialect{Base64: query.Has("b64"), Latin1: e.cfg.Latin1}
-	switch version := query.Get("EIO"); version {
-	case "3", "4":
-		dialect.Version = int(version[0] - '0')
-	default:
-		e.cfg.Logger.Warn("refused a client of an unsupported version: EIO must be 3 or 4, as with socket.io-client 1.x to 4.x",
-			zap.String("EIO", version[:min(len(version), 16)]), zap.String("address", e.cfg.Address(r)))
-		refuse(w, http.StatusBadRequest, unsupportedVersion)
-		return
-	}
-	switch transport, sid := query.Get("transport"), query.Get("sid"); {
-	case transport != polling && transport != websocket, query.Has("j"):
-		refuse(w, http.StatusBadRequest, eio.UNKNOWN_TRANSPORT)
-	case transport == websocket && !IsWebSocket(r):
-		refuse(w, http.StatusBadRequest, eio.BAD_REQUEST)
+	dialect, known := e.dialectOf(query)
+	switch fault, sid := Fault(r, query), query.Get("sid"); {
+	case !known:
+		e.refuse(w, r, refusal.UnknownVersion, refusal.Text("EIO", query.Get("EIO")))
+	case fault != nil:
+		e.refuse(w, r, fault)
 	case sid != "":
-		e.resume(w, r, sid, transport, dialect.Version)
-	case r.Method != http.MethodGet:
-		refuse(w, http.StatusBadRequest, eio.BAD_HANDSHAKE_METHOD)
+		e.resume(w, r, sid, query.Get("transport"), dialect.Version)
 	default:
-		e.handshake(w, r, transport, dialect)
+		e.handshake(w, r, query.Get("transport"), dialect)
 	}
 }
 
@@ -136,8 +128,8 @@ func (e *Engine) resume(w http.ResponseWriter, r *http.Request, sid, transport s
 	switch {
 	case s == nil:
 		e.unknown(w, r, sid)
-	case version != s.dialect.Version:
-		refuse(w, http.StatusBadRequest, eio.BAD_REQUEST)
+	case version != s.claimed:
+		e.refuse(w, r, refusal.ChangedVersion)
 	case s.supervisor != nil && !s.supervisor.Screen(w, r):
 	case transport == websocket:
 		s.serveUpgrade(w, r)
@@ -146,7 +138,8 @@ func (e *Engine) resume(w http.ResponseWriter, r *http.Request, sid, transport s
 	case r.Method == http.MethodPost:
 		s.servePost(w, r)
 	default:
-		refuse(w, http.StatusBadRequest, eio.BAD_REQUEST)
+		e.cfg.Refused(refusal.WrongMethod, s.Address)
+		answer(w, badRequest)
 	}
 }
 
@@ -158,19 +151,22 @@ func (e *Engine) unknown(w http.ResponseWriter, r *http.Request, sid string) {
 			return
 		}
 	}
-	refuse(w, http.StatusBadRequest, eio.UNKNOWN_SID)
+	if !e.ended.has(sid) {
+		e.cfg.Refused(refusal.UnknownSession, e.cfg.Address(r))
+	}
+	if e.cfg.Unknown != nil {
+		clear(w.Header())
+		e.cfg.Unknown.ServeHTTP(w, r)
+	} else {
+		answer(w, unknownSession)
+	}
 }
 
 func (e *Engine) handshake(w http.ResponseWriter, r *http.Request, transport string, dialect wire.Dialect) {
 	s := newSession(e, e.cfg.SessionPrefix+rand.Text(), r, dialect)
-	if limit, ok := e.register(s); !ok {
-		if limit == "" {
-			RefuseForNow(w, "Server shutting down")
-			return
-		}
+	if cause := e.register(s); cause != nil {
 		w.Header().Set("Retry-After", "1")
-		e.cfg.Limited(limit, s.Address)
-		refuse(w, http.StatusTooManyRequests, tooMany)
+		e.refuse(w, r, cause)
 		return
 	}
 	if !e.opening.Pass(r.Context()) {
@@ -182,7 +178,7 @@ func (e *Engine) handshake(w http.ResponseWriter, r *http.Request, transport str
 		return
 	}
 	if s.supervisor == nil && s.Keep(s.headSize(r)) != nil {
-		refuse(w, http.StatusTooManyRequests, tooMany)
+		answer(w, tooMany)
 		return
 	}
 	if transport == polling {
@@ -200,21 +196,21 @@ func (e *Engine) handshake(w http.ResponseWriter, r *http.Request, transport str
 	s.startReading(ws)
 }
 
-// register adds a session, or names the limit in its way: none if the engine is stopping.
-func (e *Engine) register(s *Session) (limit string, ok bool) {
+// register adds a session, or returns what is in its way.
+func (e *Engine) register(s *Session) *refusal.Cause {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	switch limit := e.full(s.Address); {
 	case e.stopping:
-		return "", false
-	case limit != "":
-		return limit, false
+		return refusal.Stopping
+	case limit != nil:
+		return limit
 	case !e.handshakes.Allow():
-		return "HandshakesPerSecond", false
+		return refusal.HandshakesPerSecond
 	}
 	e.sessions[s.id] = s
 	e.addresses[s.Address]++
-	return "", true
+	return nil
 }
 
 // AdmitSlow counts a slow request as a connection until release is called.
@@ -223,8 +219,8 @@ func (e *Engine) AdmitSlow(r *http.Request) (release func()) {
 	address := e.cfg.Address(r)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if limit := e.full(address); limit != "" {
-		e.cfg.Limited(limit, address)
+	if limit := e.full(address); limit != nil {
+		e.cfg.Refused(limit, address)
 		return nil
 	}
 	e.slow++
@@ -237,15 +233,15 @@ func (e *Engine) AdmitSlow(r *http.Request) (release func()) {
 	}
 }
 
-// full names the limit that one more connection would pass, if any. It needs e.mu.
-func (e *Engine) full(address string) (limit string) {
+// full returns the limit that one more connection would pass, if any. It needs e.mu.
+func (e *Engine) full(address string) *refusal.Cause {
 	switch {
 	case len(e.sessions)+e.slow >= e.cfg.Connections:
-		return "Connections"
+		return refusal.Connections
 	case e.addresses[address] >= e.cfg.ConnectionsPerAddress:
-		return "ConnectionsPerAddress"
+		return refusal.ConnectionsPerAddress
 	}
-	return ""
+	return nil
 }
 
 // vacate takes one connection off an address's count. It needs e.mu.
@@ -263,6 +259,7 @@ func (e *Engine) forget(s *Session) {
 		return
 	}
 	delete(e.sessions, s.id)
+	e.ended.add(s.id)
 	e.vacate(s.Address)
 	if e.stopping && len(e.sessions) == 0 {
 		close(e.stopped)
@@ -307,26 +304,4 @@ func (e *Engine) Shutdown(ctx context.Context) error {
 		}
 		return ctx.Err()
 	}
-}
-
-var (
-	unsupportedVersion = &types.CodeMessage{Code: 5, Message: "Unsupported protocol version"}
-	tooMany            = &types.CodeMessage{Code: eio.FORBIDDEN.Code, Message: "Too many connections"}
-)
-
-// RefuseOrigin answers a request from a page that may not connect.
-func RefuseOrigin(w http.ResponseWriter) {
-	refuse(w, http.StatusForbidden, &types.CodeMessage{Code: eio.FORBIDDEN.Code, Message: "Origin not allowed"})
-}
-
-// RefuseForNow answers a handshake that may succeed later.
-func RefuseForNow(w http.ResponseWriter, why string) {
-	w.Header().Set("Retry-After", "1")
-	refuse(w, http.StatusServiceUnavailable, &types.CodeMessage{Code: eio.FORBIDDEN.Code, Message: why})
-}
-
-func refuse(w http.ResponseWriter, status int, why *types.CodeMessage) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(map[string]any{"code": why.Code, "message": why.Message}) // the client may be gone
 }

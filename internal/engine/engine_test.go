@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/refusal"
 )
 
 type deaf struct{}
@@ -23,6 +25,7 @@ func newEngine(handshakes int) *Engine {
 		HandshakesPerSecond: handshakes, Connections: 1, ConnectionsPerAddress: 1, Backlog: 1000,
 		Accept:  func(*Session) Handler { return deaf{} },
 		Address: func(*http.Request) string { return "" },
+		Refused: func(*refusal.Cause, string, ...zap.Field) {},
 	})
 }
 

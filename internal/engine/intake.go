@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"sync"
+
+	"github.com/tilewire/tilewire/internal/refusal"
 )
 
 const (
@@ -71,7 +73,7 @@ func (s *Session) claim(change func(*holding)) error {
 		if greediest == nil {
 			break
 		}
-		e.cfg.Limited("UnfinishedInput", greediest.Address)
+		e.cfg.Refused(refusal.UnfinishedInput, greediest.Address)
 		greediest.Abort(LimitReached)
 		evicted = greediest == s
 	}

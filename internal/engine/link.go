@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
@@ -97,7 +98,7 @@ func (l *link) Send(packets []*packet.Packet) {
 		switch p.Type {
 		case packet.OPEN:
 			if s.supervisor == nil {
-				s.SendOpen(data)
+				s.SendOpen(l.openPacket())
 			}
 		case packet.MESSAGE:
 			s.Send(typeMessage, data, nil)
@@ -116,6 +117,22 @@ func (l *link) Send(packets []*packet.Packet) {
 		}
 	}
 	l.Emit("drain") // the module keeps an entry for each batch until then
+}
+
+// openPacket has Node's order of keys, since some clients know the packet by how it starts.
+func (l *link) openPacket() []byte {
+	s, upgrades := l.session, []string{}
+	if l.name == polling {
+		upgrades = append(upgrades, websocket)
+	}
+	text, _ := json.Marshal(struct { // nothing in it can fail
+		SID          string   `json:"sid"`
+		Upgrades     []string `json:"upgrades"`
+		PingInterval int64    `json:"pingInterval"`
+		PingTimeout  int64    `json:"pingTimeout"`
+		MaxPayload   int      `json:"maxPayload"`
+	}{s.id, upgrades, s.terms.PingInterval.Milliseconds(), s.terms.PingTimeout.Milliseconds(), s.terms.MessageSize})
+	return text
 }
 
 // readAll does not copy the modules' own buffers.

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/wire"
 )
 
@@ -30,7 +31,7 @@ type outbox struct {
 	carrier  *carrier   // of ws, if it has one
 	draining bool       // a goroutine is writing to ws
 	dead     bool
-	msgpack  bool   // Socket.IO packets leave as MessagePack
+	spelling spelling
 	release  bool   // the poll should return even if empty
 	probed   bool   // the client is about to leave polling
 	farewell string // once sealed, the packet for the last poll
@@ -131,8 +132,8 @@ func (s *Session) push(op wire.Opcode, head string, body []byte, attachments [][
 	for _, data := range attachments {
 		frames = wire.AppendFrame(frames, wire.Binary, s.binaryHead(), data)
 	}
-	if o.msgpack && op == wire.Text && strings.HasPrefix(head, typeMessage) {
-		frames = s.repack(frames, len(o.queue.bytes))
+	if o.spelling != asGiven && op == wire.Text && strings.HasPrefix(head, typeMessage) {
+		frames = s.respell(frames, len(o.queue.bytes))
 	}
 	o.held += len(frames) - len(o.queue.bytes)
 	o.queue.bytes = frames
@@ -173,7 +174,7 @@ func (s *Session) transmit() {
 		s.blame(LimitReached)
 		o.discard()
 		go func() { // the caller may hold locks that ending needs
-			s.engine.cfg.Limited("Backlog", s.Address)
+			s.engine.cfg.Refused(refusal.Backlog, s.Address)
 			s.Abort(LimitReached)
 		}()
 		return
@@ -257,7 +258,7 @@ func (s *Session) drain(ws *webSocket) {
 
 // closeFrame returns the last bytes for the WebSocket. It needs the lock, and an empty queue.
 func (o *outbox) closeFrame() (bytes []byte) {
-	o.queue = &buffer{wire.AppendFrame(nil, wire.Close, normalClosure, nil)}
+	o.queue = &buffer{wire.AppendFrame(nil, wire.Close, o.ws.status, nil)}
 	o.held = len(o.queue.bytes)
 	o.encrypt()
 	bytes, o.queue, o.held = o.queue.bytes, nil, 0

@@ -8,8 +8,7 @@ import (
 	"strings"
 	"time"
 
-	eio "github.com/zishang520/engine.io/v2/engine"
-
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/wire"
 )
 
@@ -22,10 +21,10 @@ var (
 func (s *Session) servePoll(w http.ResponseWriter, r *http.Request) {
 	frames, last, err := s.awaitFrames(r)
 	if err != nil {
-		if !errors.Is(err, errUpgraded) {
-			s.Abort(TransportError)
+		if errors.Is(err, r.Context().Err()) {
+			s.blame(TransportError)
 		}
-		refuse(w, http.StatusBadRequest, eio.BAD_REQUEST)
+		s.refuseRequest(w, err)
 		return
 	}
 	payload := buffers.Get().(*buffer)
@@ -52,7 +51,9 @@ func (s *Session) awaitFrames(r *http.Request) (frames *buffer, last bool, err e
 	o := &s.out
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.poll != nil && o.ws == nil {
+	if o.ws != nil {
+		return nil, false, errUpgraded
+	} else if o.poll != nil {
 		return nil, false, errOverlap
 	}
 	wake := make(chan struct{}, 1)
@@ -60,8 +61,10 @@ func (s *Session) awaitFrames(r *http.Request) (frames *buffer, last bool, err e
 	defer func() { o.poll = nil }()
 	for {
 		switch {
-		case o.ws != nil:
+		case o.ws != nil && o.probed:
 			return nil, false, errUpgraded
+		case o.ws != nil: // with no probe, nothing has released this poll
+			return bare(typeNoop), false, nil
 		case r.Context().Err() != nil:
 			return nil, false, r.Context().Err()
 		case o.dead:
@@ -103,21 +106,29 @@ func (s *Session) releasePoll() {
 // servePost answers once every packet of the body is handled, so a client
 // cannot run ahead of its rate. During an upgrade it may be one post ahead.
 func (s *Session) servePost(w http.ResponseWriter, r *http.Request) {
-	err := s.readPost(w, r)
-	if err == nil {
+	if err := s.readPost(w, r); err != nil {
+		s.refuseRequest(w, err)
+	} else {
 		_ = respond(w, []byte("ok"), false) // if the client is gone, its poll tells
-		return
 	}
-	status := http.StatusBadRequest
-	if errors.Is(err, wire.ErrTooLarge) {
-		status = http.StatusRequestEntityTooLarge
-	}
-	if errors.Is(err, errOverlap) {
+}
+
+// refuseRequest answers a poll or a post that has failed, and ends the session unless that has left polling.
+func (s *Session) refuseRequest(w http.ResponseWriter, err error) {
+	switch {
+	case errors.Is(err, errUpgraded):
+		s.engine.cfg.Refused(refusal.LatePoll, s.Address)
+	case errors.Is(err, errOverlap):
+		s.accuse(TransportError, refusal.Overlap)
 		s.Abort(TransportError)
-	} else if !errors.Is(err, errUpgraded) {
+	default:
 		s.Abort(s.judge(err))
 	}
-	refuse(w, status, eio.BAD_REQUEST)
+	if errors.Is(err, wire.ErrTooLarge) {
+		answer(w, tooLarge)
+	} else {
+		answer(w, badRequest)
+	}
 }
 
 func (s *Session) readPost(w http.ResponseWriter, r *http.Request) error {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"errors"
 	"time"
 
 	"github.com/tilewire/tilewire/internal/wire"
@@ -60,10 +59,8 @@ func (ws *webSocket) mayRenew() bool {
 func (s *Session) endReading(ws *webSocket, err error) {
 	defer s.stopReading()
 	reason := s.judge(err)
-	s.blame(reason)
-	if errors.Is(err, wire.ErrTooLarge) {
-		s.refuseSize(ws)
-		return
+	if status, owed := ws.statusFor(err); owed {
+		s.closeWebSocket(ws, status)
 	}
 	carrierOf(ws.conn).sendReplies()
 	s.engine.hangingUp.Pass(s.ctx)

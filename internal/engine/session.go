@@ -13,6 +13,7 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/time/rate"
 
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/wire"
 )
 
@@ -52,6 +53,12 @@ type Handler interface {
 	Closed(reason string)
 }
 
+// A Lenient handler may take a client that claims Engine.IO 4 and speaks 3, as Unity's old one does.
+type Lenient interface {
+	// TakesPing is called as Message is, for each ping of such a client.
+	TakesPing() bool
+}
+
 // A Session is one Engine.IO connection, over whichever transport. Its methods
 // may be called from any goroutine.
 type Session struct {
@@ -66,6 +73,7 @@ type Session struct {
 	engine  *Engine
 	id      string
 	dialect wire.Dialect
+	claimed int // the version in its URL
 	handler Handler
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -103,6 +111,7 @@ func newSession(e *Engine, id string, r *http.Request, dialect wire.Dialect) *Se
 		engine:   e,
 		id:       id,
 		dialect:  dialect,
+		claimed:  dialect.Version,
 		terms:    e.terms,
 		reading:  make(chan struct{}, 1),
 		events:   rate.NewLimiter(rate.Limit(e.cfg.EventsPerSecond), e.cfg.EventsPerSecond),
@@ -111,6 +120,9 @@ func newSession(e *Engine, id string, r *http.Request, dialect wire.Dialect) *Se
 	s.handler = e.cfg.Accept(s)
 	if s.supervisor, _ = s.handler.(Supervisor); s.supervisor == nil {
 		s.header.flat = flatten(r.Header)
+		if dialect.Ancient {
+			s.out.spelling = asASCII
+		}
 	}
 	return s
 }
@@ -124,6 +136,7 @@ func (s *Session) open(transport string) {
 		s.socket = eio.NewSocket(s.id, s.heartbeat(), newLink(s, transport, nil), s.engine.request, s.Version())
 		_ = s.socket.On("close", func(args ...any) { // On cannot fail
 			if args[0] == PingTimeout { // the module's timer, so control is free
+				s.accuse(PingTimeout, refusal.Silent)
 				s.Abort(PingTimeout)
 			} else if s.ctx.Err() == nil {
 				go s.Abort(TransportError)
@@ -165,7 +178,14 @@ func (s *Session) Abort(reason string) {
 
 // blame keeps the first reason. It comes before anything that the client can
 // see, because its reaction would be a second one.
-func (s *Session) blame(reason string) { s.reason.CompareAndSwap(nil, &reason) }
+func (s *Session) blame(reason string) (first bool) { return s.reason.CompareAndSwap(nil, &reason) }
+
+// accuse is blame for a fault of the client's, which it reports unless the session is ending already.
+func (s *Session) accuse(reason string, cause *refusal.Cause, fields ...zap.Field) {
+	if s.blame(reason) {
+		s.engine.cfg.Refused(cause, s.Address, fields...)
+	}
+}
 
 func (s *Session) end() {
 	first := false
@@ -183,23 +203,27 @@ func (s *Session) end() {
 	}
 }
 
-// judge returns why an error in reading, or in what was read, ends the session. It reports any limit that has acted.
-func (s *Session) judge(err error) string {
-	reason, limit := ParseError, ""
-	switch {
+// judge returns why an error in reading, or in what was read, ends the session. It reports any that is the client's fault.
+func (s *Session) judge(err error) (reason string) {
+	switch known := refusal.Of(err); {
+	case known != nil:
+		s.accuse(ParseError, known.Cause, known.Fields...)
 	case errors.Is(err, wire.ErrTooLarge):
-		reason, limit = TransportError, "MessageSize"
+		s.accuse(TransportError, refusal.MessageSize)
 	case errors.Is(err, wire.ErrTooDeep):
-		limit = "Nesting"
+		s.accuse(ParseError, refusal.Nesting)
 	case errors.Is(err, wire.ErrAttachments):
-		limit = "Attachments"
-	case !errors.Is(err, wire.ErrMalformed):
-		reason = TransportClose
+		s.accuse(ParseError, refusal.Attachments)
+	case errors.Is(err, wire.ErrFrame):
+		s.accuse(ParseError, refusal.BrokenFrame)
+	case errors.Is(err, wire.ErrText):
+		s.accuse(ParseError, refusal.BrokenText)
+	case errors.Is(err, wire.ErrMalformed):
+		s.accuse(ParseError, refusal.BrokenPayload)
+	default:
+		s.blame(TransportClose)
 	}
-	if limit != "" {
-		s.engine.cfg.Limited(limit, s.Address)
-	}
-	return reason
+	return *s.reason.Load()
 }
 
 // pace holds the reader back while the client is over its rate. TCP then slows
@@ -210,7 +234,7 @@ func (s *Session) pace(size int) {
 		return
 	}
 	if s.ctx.Err() == nil {
-		s.engine.cfg.Limited("EventsPerSecond", s.Address)
+		s.engine.cfg.Refused(refusal.EventsPerSecond, s.Address)
 	}
 	_ = s.events.WaitN(s.ctx, cost) // fails only when the session has ended
 }
@@ -220,6 +244,7 @@ func (s *Session) receive(part wire.Part) (err error) {
 	defer func() {
 		if v := recover(); v != nil {
 			s.engine.cfg.Logger.Error("panic while reading from a client", zap.Any("panic", v), zap.Stack("stack"))
+			s.blame(ParseError)
 			err = wire.ErrMalformed
 		}
 	}()
@@ -240,13 +265,18 @@ func (s *Session) receive(part wire.Part) (err error) {
 	case kind == typePing && s.Version() == 3:
 		s.beat()
 		s.notice(Pinged)
-	case kind == typePong && s.Version() == 4:
+	case kind == typePing:
+		if lenient, ok := s.handler.(Lenient); !ok || !lenient.TakesPing() {
+			return refusal.WrongPing.Wrap(wire.ErrMalformed)
+		}
+		s.Send(typePong, nil, nil)
+	case kind == typePong:
 		s.pong()
 	case kind == typeClose:
 		s.blame(TransportClose)
 		s.seal(typeNoop)
 		s.end()
-	case kind != typeNoop:
+	case kind != typeNoop && kind != typeUpgrade && kind != typeOpen: // which Node ignores too
 		if part, err = s.dialect.DecodeBase64(data); err != nil {
 			return err
 		}

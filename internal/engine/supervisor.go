@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"net/http"
 	"time"
 
 	"github.com/zishang520/engine.io/v2/config"
 	eio "github.com/zishang520/engine.io/v2/engine"
+
+	"github.com/tilewire/tilewire/internal/wire"
 )
 
 // Terms are what one session runs on.
@@ -15,8 +18,9 @@ type Terms struct {
 	MessageSize               int
 
 	// Only a supervisor gives these.
-	ID     string
-	Latin1 bool
+	ID      string
+	Version int // of Engine.IO, unless it is 0: some servers speak one whatever the client claims
+	Latin1  bool
 }
 
 // A Supervisor is a Handler that stands for another Engine.IO server, which decides what
@@ -57,7 +61,8 @@ func (s *Session) admit(w http.ResponseWriter, r *http.Request) bool {
 		return false
 	}
 	s.Host, s.RawQuery = "", "" // the other server keeps them
-	s.terms, s.dialect.Latin1, s.dialect.Verbatim = &terms, terms.Latin1, true
+	s.terms = &terms
+	s.dialect = wire.Dialect{Version: cmp.Or(terms.Version, s.claimed), Base64: s.dialect.Base64, Latin1: terms.Latin1, Verbatim: true}
 	for holder := s.rename(terms.ID); holder != nil; holder = s.rename(terms.ID) {
 		holder.Abort(TransportClose) // a game that makes its own ids may give one out again
 	}
@@ -87,7 +92,6 @@ func (s *Session) heartbeat() eio.BaseServer {
 	options.SetPingInterval(s.terms.PingInterval)
 	options.SetPingTimeout(s.terms.PingTimeout)
 	options.SetUpgradeTimeout(never)
-	options.SetMaxHttpBufferSize(int64(s.engine.cfg.MessageSize)) // only for the open packet
 	base := eio.MakeBaseServer()
 	base.Construct(options)
 	s.engine.heartbeats.Store(times, base)

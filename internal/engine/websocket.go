@@ -5,23 +5,19 @@ import (
 	"crypto/sha1"
 	"crypto/tls"
 	"encoding/base64"
-	"io"
 	"net"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
-	"github.com/zishang520/engine.io-go-parser/packet"
-	"golang.org/x/net/http/httpguts"
-
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/wire"
 )
 
 const (
-	acceptSalt    = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11" // RFC 6455, section 1.3
-	normalClosure = "\x03\xe8"                             // status 1000
-	messageTooBig = "\x03\xf1"                             // status 1009
-	probeWord     = "probe"
+	acceptSalt     = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11" // RFC 6455, section 1.3
+	protocolHeader = "Sec-WebSocket-Protocol"
 )
 
 // A webSocket is a hijacked connection. One goroutine reads it.
@@ -29,18 +25,12 @@ type webSocket struct {
 	conn   net.Conn
 	frames *wire.FrameReader
 
+	status      string       // the payload of our close frame, guarded by the outbox
+	closeFrames atomic.Int32 // sent and received
+
 	// Of the reader.
 	read         func()    // bound once, so that a new goroutine allocates nothing
 	renewedUntil time.Time // how far ahead it has spent its renewals
-}
-
-// IsWebSocket reports whether a request is a sound WebSocket handshake.
-func IsWebSocket(r *http.Request) bool {
-	return r.Method == http.MethodGet &&
-		httpguts.HeaderValuesContainsToken(r.Header["Connection"], "upgrade") &&
-		strings.EqualFold(r.Header.Get("Upgrade"), "websocket") &&
-		r.Header.Get("Sec-WebSocket-Version") == "13" &&
-		r.Header.Get("Sec-WebSocket-Key") != ""
 }
 
 // hijack completes the WebSocket handshake, with the headers that w has, and keeps none of net/http's buffers.
@@ -48,14 +38,17 @@ func (s *Session) hijack(w http.ResponseWriter, r *http.Request) (*webSocket, er
 	cfg := &s.engine.cfg
 	conn, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
-		cfg.Logger.Error("cannot open a WebSocket: a wrapper of http.ResponseWriter needs an Unwrap method")
+		cfg.Refused(refusal.NoHijack, s.Address)
 		http.Error(w, "WebSocket is not available", http.StatusInternalServerError)
 		return nil, err
 	}
 	early, _ := buffered.Peek(buffered.Reader.Buffered()) // already in memory
-	ws := &webSocket{conn: conn, frames: wire.NewFrameReader(readerOf(conn), early, s.terms.MessageSize)}
+	ws := &webSocket{conn: conn, status: normalClosure, frames: wire.NewFrameReader(readerOf(conn), early, s.terms.MessageSize)}
 	if tcp, ok := ws.bare().(*net.TCPConn); ok && cfg.SendBuffer > 0 {
 		_ = tcp.SetWriteBuffer(cfg.SendBuffer) // without it, lag only shows later
+	}
+	if protocol := firstProtocol(r); protocol != "" && w.Header().Get(protocolHeader) == "" {
+		w.Header().Set(protocolHeader, protocol)
 	}
 	accept := sha1.Sum([]byte(r.Header.Get("Sec-WebSocket-Key") + acceptSalt))
 	response := bytes.NewBufferString("HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n" +
@@ -67,6 +60,12 @@ func (s *Session) hijack(w http.ResponseWriter, r *http.Request) (*webSocket, er
 		return nil, err
 	}
 	return ws, nil
+}
+
+// firstProtocol returns the subprotocol that Node would choose. A browser that offers any hangs up unless one is chosen.
+func firstProtocol(r *http.Request) string {
+	first, _, _ := strings.Cut(r.Header.Get(protocolHeader), ",")
+	return strings.TrimSpace(first)
 }
 
 // bare returns the connection under any TLS.
@@ -92,105 +91,26 @@ func (ws *webSocket) close() {
 	}
 }
 
-// sayGoodbye leaves the closing to the reader. To close with input unread
-// would reset the connection, and the client could lose our last message.
-func (ws *webSocket) sayGoodbye(closeFrame []byte) {
-	_, _ = ws.sink().Write(closeFrame) // the reader sees a failure
-	_ = ws.conn.SetReadDeadline(time.Now().Add(lingerTimeout))
-}
-
-// refuseSize tells the client why it is closed. The rest of its message is skipped for a while, or the connection would be reset first.
-func (s *Session) refuseSize(ws *webSocket) {
-	s.sendControl(wire.Close, messageTooBig, nil)
-	s.end()
-	_ = ws.conn.SetReadDeadline(time.Now().Add(lingerTimeout)) // fails only if closed, as reading then does
-	_, _ = io.Copy(io.Discard, ws.conn)
-	s.cut()
-}
-
 func (s *Session) receiveFrame(op wire.Opcode, data []byte) error {
 	switch op {
-	case wire.Text, wire.Binary:
-		return s.receive(wire.Part{Data: data, Binary: op == wire.Binary})
+	case wire.Text:
+		if s.dialect.Ancient {
+			data = wire.UndoLatin1(data)
+		}
+		return s.receive(wire.Part{Data: data})
+	case wire.Binary:
+		return s.receive(wire.Part{Data: data, Binary: true})
 	case wire.Ping:
-		s.sendControl(wire.Pong, "", data)
+		s.sendPong(data)
 	case wire.Close:
-		s.sendControl(wire.Close, normalClosure, nil)
-		return io.EOF
+		return clientsClose(data)
 	}
 	return nil
 }
 
-func (s *Session) sendControl(op wire.Opcode, head string, data []byte) {
+func (s *Session) sendPong(data []byte) {
 	s.out.mu.Lock()
 	defer s.out.mu.Unlock()
-	s.push(op, head, data, nil)
+	s.push(wire.Pong, "", data, nil)
 	s.flush()
-}
-
-// serveUpgrade takes a WebSocket for a polling session. If anything is amiss,
-// the WebSocket closes and the session goes on.
-func (s *Session) serveUpgrade(w http.ResponseWriter, r *http.Request) {
-	ws, err := s.hijack(w, r)
-	if err != nil {
-		return
-	}
-	var l *link
-	s.call(func() {
-		if s.probe == nil && !s.upgraded() {
-			s.probe, l = ws, newLink(s, websocket, ws)
-			s.socket.MaybeUpgrade(l)
-		}
-	})
-	if l == nil {
-		ws.close()
-		return
-	}
-	go func() {
-		if s.upgrade(ws, l) {
-			s.startReading(ws)
-		}
-	}()
-}
-
-func (s *Session) upgrade(ws *webSocket, l *link) bool {
-	ws.frames.Hold = func(int) error { return wire.ErrTooLarge }    // a probe's two words fit the small buffer
-	_ = ws.conn.SetDeadline(time.Now().Add(s.terms.UpgradeTimeout)) // fails only if closed, as reading then does
-	ok := ws.expect(typePing+probeWord) && s.call(func() {
-		s.setProbed(true)
-		l.deliver(packet.PING, probeWord)
-		s.releasePoll() // the module would, but only after 100 ms
-	}) && ws.expect(typeUpgrade)
-	if !ok {
-		s.call(func() { s.probe = nil; l.Emit("close") })
-		s.setProbed(false)
-		ws.close()
-		return false
-	}
-	// The client has left polling, so even an ended session must flush here.
-	_ = ws.conn.SetDeadline(time.Time{})
-	s.attach(ws)
-	s.notice(Upgraded)
-	s.call(func() { l.deliver(packet.UPGRADE, "") })
-	// An upgrade cancels the module's ping timeout, and only a beat restarts it.
-	s.muted.Store(s.Version() == 3)
-	s.beat()
-	return true
-}
-
-func (s *Session) setProbed(probed bool) {
-	s.out.mu.Lock()
-	defer s.out.mu.Unlock()
-	s.out.probed = probed
-}
-
-func (s *Session) probed() bool {
-	s.out.mu.Lock()
-	defer s.out.mu.Unlock()
-	return s.out.probed
-}
-
-func (ws *webSocket) expect(text string) bool {
-	op, data, err := ws.frames.Next()
-	return err == nil && op == wire.Text && string(data) == text
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/tilewire/tilewire/internal/clock"
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/internal/turnstile"
 	"github.com/tilewire/tilewire/server"
@@ -95,8 +96,8 @@ type Gateway struct {
 
 	guests, idlers *quota // of new guests, and of those that may keep a seat without having played
 
-	refusals, complaints rate.Sometimes // in an outage, every client has them again and again
-	guestRefusals        rate.Sometimes
+	sampled    *zap.Logger    // for those who are turned away after they have connected
+	complaints rate.Sometimes // in an outage, every client has them again and again
 
 	mu       sync.Mutex
 	sessions map[*session]struct{} // those that have asked to join
@@ -106,12 +107,12 @@ type Gateway struct {
 func New(config Config) *Gateway {
 	g := &Gateway{config: config, seating: turnstile.New(seatWidth), sessions: map[*session]struct{}{}}
 	g.guests, g.idlers = newQuota(config.GuestsPerAddress, time.Hour), newQuota(idlersPerMinute, time.Minute)
-	g.refusals.Interval, g.complaints.Interval, g.guestRefusals.Interval = storage.RemindEvery, storage.RemindEvery, storage.RemindEvery
+	g.sampled, g.complaints.Interval = refusal.Sampled(config.Log), storage.RemindEvery
 	g.ctx, g.cancel = context.WithCancel(context.Background())
 	return g
 }
 
-// Accept takes a connection as a player, or returns its connect error.
+// Accept takes a connection as a player, or returns its connect error, which carries its line for the log.
 func (g *Gateway) Accept(ctx context.Context, conn Conn) error {
 	who, err := g.identify(ctx, conn)
 	if err != nil {
@@ -119,7 +120,7 @@ func (g *Gateway) Accept(ctx context.Context, conn Conn) error {
 	}
 	protocol, err := g.protocolFor(ctx, conn, &who)
 	if err != nil {
-		return g.refusal(conn, err)
+		return g.connectError(conn, err)
 	}
 	s := &session{gateway: g, conn: conn, protocol: protocol, visitor: who}
 	s.listen()

@@ -12,11 +12,11 @@ import (
 	"sync"
 	"time"
 
-	"go.uber.org/zap"
 	"golang.org/x/time/rate"
 
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/storage"
 )
 
@@ -51,15 +51,17 @@ func guestIdentity(token string) string {
 
 // checkGuest refuses a new guest that would pass a limit. It counts none, since a client may connect and never join.
 func (g *Gateway) checkGuest(conn Conn) error {
+	var cause *refusal.Cause
 	switch address := conn.Address(); {
 	case conn.Tally().Load() >= guestsPerConnection:
-		g.reportGuest("refused a new guest, since its connection has made too many; a client should keep its token", address)
+		cause = refusal.GuestsOfConnection
 	case g.limitsGuestsOf(address) && !g.guests.has(address):
-		g.reportGuest("refused a new guest: see --max-guests-per-address and, behind a proxy, --trusted-proxies", address)
+		cause = refusal.GuestsOfAddress
 	default:
 		return nil
 	}
-	return errTooManyGuests
+	g.config.Monitor.Count(inspect.GuestRefused)
+	return cause.Wrap(errTooManyGuests)
 }
 
 // countGuest comes before a visitor's character is made. It reports false if others have used up the limit since checkGuest.
@@ -77,11 +79,6 @@ func (g *Gateway) countGuest(conn Conn, v *visitor) bool {
 
 func (g *Gateway) limitsGuestsOf(address string) bool {
 	return g.config.GuestsPerAddress > 0 && (g.config.LimitLoopback || !networkOf(address).IsLoopback())
-}
-
-func (g *Gateway) reportGuest(message, address string) {
-	g.config.Monitor.Count(inspect.GuestRefused)
-	g.guestRefusals.Do(func() { g.config.Log.Warn(message, zap.String("address", address)) })
 }
 
 // dropping is how a session ends when its connection is lost. The caller holds the lock.

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/url"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/server"
 )
@@ -25,10 +25,10 @@ const (
 // The messages of connect errors. Clients may compare them.
 var (
 	errBadToken  = errors.New("bad token")
-	errNoGuests  = errors.New("guests are not allowed")
+	errNoGuests  = refusal.NoGuests.Wrap(errors.New("guests are not allowed"))
 	errBroken    = errors.New(string(link.Broken))
 	errBanned    = errors.New(string(link.Banned))
-	errNameTaken = errors.New(string(nameTaken))
+	errNameTaken = refusal.NameTaken.Wrap(errors.New(string(nameTaken)))
 )
 
 // visitor is who a connection is.
@@ -61,9 +61,9 @@ func (g *Gateway) identify(ctx context.Context, conn Conn) (v visitor, err error
 		return offer, found
 	})
 	if failure != nil {
-		return v, g.refusal(conn, failure)
+		return v, g.connectError(conn, failure)
 	} else if err != nil {
-		return v, err
+		return v, badHello(err)
 	}
 	v.packed = hello.Packed
 	v.arrival = storage.Arrival{
@@ -95,11 +95,11 @@ func (g *Gateway) identify(ctx context.Context, conn Conn) (v visitor, err error
 	case !storage.IsFinal(err) && !isGuest && hello.Refusal == nil: // its token is good, so its join can wait for the database
 		return v, nil
 	case err != nil:
-		return v, g.refusal(conn, err)
+		return v, g.connectError(conn, err)
 	case v.arrival.Known:
 		return v, nil
 	case isGuest && !mayBeSwept(hello.Token):
-		return v, errBadToken
+		return v, refusal.UnknownGuest.Wrap(errBadToken)
 	}
 	v.isNewGuest = isGuest // a swept guest had nothing to lose, so it starts again under its token
 	return v, g.checkNewcomer(ctx, conn, v, hello)
@@ -108,7 +108,7 @@ func (g *Gateway) identify(ctx context.Context, conn Conn) (v visitor, err error
 // checkNewcomer returns the connect error of a visitor that has no character yet, if it can have none.
 func (g *Gateway) checkNewcomer(ctx context.Context, conn Conn, v visitor, hello Hello) error {
 	if hello.Refusal != nil {
-		return hello.Refusal
+		return badHello(hello.Refusal)
 	}
 	if v.isNewGuest {
 		if err := g.checkGuest(conn); err != nil {
@@ -144,22 +144,22 @@ func (g *Gateway) number(ctx context.Context, v *visitor) error {
 	return nil
 }
 
-// refusal returns the connect error for an error of the store or another node, and logs one that is a fault.
-func (g *Gateway) refusal(conn Conn, cause error) error {
+// badHello gives its cause to an error of the Game's ReadHello, which quotes nothing of the client's.
+func badHello(err error) error { return refusal.BadHello.Wrap(err, zap.NamedError("reason", err)) }
+
+// connectError returns the one for an error of the store or another node.
+func (g *Gateway) connectError(conn Conn, cause error) error {
 	if ban, isBanned := errors.AsType[*storage.BanError](cause); isBanned {
-		return banError(conn, ban)
+		return refusal.Banned.Wrap(banError(conn, ban))
 	}
-	if g.reportDamage(cause) {
-		return errBroken
+	if fields := g.noteDamage(cause); fields != nil {
+		return refusal.Damaged.Wrap(errBroken, fields...)
 	}
-	if !errors.Is(cause, context.Canceled) { // the client has gone
-		g.refusals.Do(func() { g.config.Log.Warn("clients are refused as unavailable", zap.Error(cause)) })
-	}
-	return link.ErrUnavailable
+	return refusal.Unavailable.Wrap(link.ErrUnavailable, zap.Error(cause))
 }
 
 func banError(conn Conn, ban *storage.BanError) error {
-	if conn.Query().Get("EIO") == "3" { // such a client would get the data in place of the message
+	if conn.Query().Get("EIO") != "4" { // such a client would get the data in place of the message
 		return errBanned
 	}
 	return &server.ConnectError{Message: errBanned.Error(), Data: struct {
@@ -168,27 +168,25 @@ func banError(conn Conn, ban *storage.BanError) error {
 	}{ban.Reason, ban.Until}}
 }
 
-// reportDamage tells whether an error is the fault of a character's rows, and if so logs it.
-func (g *Gateway) reportDamage(err error) bool {
+// noteDamage counts an error that is the fault of a character's rows, and returns what the log should say of it. For any other it returns nil.
+func (g *Gateway) noteDamage(err error) []zap.Field {
 	row, isDamaged := errors.AsType[*storage.RowError](err)
-	if isDamaged {
-		g.config.Monitor.Count(inspect.CharacterRefused)
-		g.config.Log.Error("a character is refused until its rows are mended", zap.Int64("character", row.Character), zap.Error(err))
+	if !isDamaged {
+		return nil
 	}
-	return isDamaged
+	g.config.Monitor.Count(inspect.CharacterRefused)
+	return []zap.Field{zap.Int64("character", row.Character), zap.Error(err)}
 }
 
 func (g *Gateway) account(ctx context.Context, token string) (identity string, err error) {
 	if g.config.Accounts == nil {
-		return "", errBadToken
+		return "", refusal.NoAccounts.Wrap(errBadToken)
 	}
 	account, err := g.config.Accounts(ctx, token)
 	if errors.Is(err, link.ErrUnavailable) {
-		return "", link.ErrUnavailable
+		return "", refusal.Unavailable.Wrap(link.ErrUnavailable)
 	} else if err != nil || account == "" || len(account) > maxAccount {
-		// A game's own error might quote the token.
-		g.config.Log.Debug("a token was refused", zap.String("cause", strings.ReplaceAll(cmp.Or(err, errBadToken).Error(), token, "[token]")))
-		return "", errBadToken
+		return "", refusal.OfToken(errBadToken, token, err)
 	}
 	return storage.AccountPrefix + url.PathEscape(account), nil
 }

@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/storage"
 )
 
@@ -151,10 +152,13 @@ func (s *session) settle(seat storage.Seat, err error) *link.Link {
 		s.sendAway(link.Deleted)
 	case errors.Is(err, storage.ErrNameTaken):
 		s.sendAway(nameTaken)
-	case s.gateway.reportDamage(err):
-		s.sendAway(link.Broken)
-	case err != nil: // no node can take its room, or this one is not in the cluster just now
-		s.dismissed(link.Unseated)
+	case err != nil:
+		if fields := s.gateway.noteDamage(err); fields != nil {
+			refusal.Damaged.Log(s.gateway.sampled, s.conn.Address(), fields...)
+			s.sendAway(link.Broken)
+		} else { // no node can take its room, or this one is not in the cluster just now
+			s.dismissed(link.Unseated)
+		}
 	case s.ending == link.Open && seat.Owner.Protocol != s.protocol.Version:
 		s.sendAway(reconnect)
 	default:

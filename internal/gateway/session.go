@@ -5,8 +5,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/server"
 )
@@ -16,6 +19,11 @@ const reconnect link.Dismissal = "draining"
 
 // nameTaken ends the connection of a new character that has lost a race for its name.
 const nameTaken link.Dismissal = "name is taken"
+
+// causes has the dismissals that are logged here. An operator's kick, a drain and a broken room are logged where they start.
+var causes = map[link.Dismissal]*refusal.Cause{
+	link.Replaced: refusal.Replaced, link.Banned: refusal.Banned, link.Deleted: refusal.Deleted, nameTaken: refusal.NameTaken,
+}
 
 // session is one connection's stay in the game, over any number of links.
 // What each frame needs comes first, so that it takes few cache lines.
@@ -88,6 +96,7 @@ func (s *session) limitJoining(limit time.Duration) {
 	if limit > 0 {
 		s.timer = time.AfterFunc(limit, func() {
 			s.gateway.config.Monitor.Count(inspect.JoinTimedOut)
+			refusal.NeverJoined.Log(s.gateway.sampled, s.conn.Address())
 			s.conn.Close()
 		})
 	}
@@ -119,6 +128,9 @@ func (s *session) close(why link.Dismissal) {
 func (s *session) sendAway(why link.Dismissal) {
 	if s.ending != link.Open {
 		return
+	}
+	if cause := causes[why]; cause != nil {
+		cause.Log(s.gateway.sampled, s.conn.Address(), zap.Int64("character", s.character))
 	}
 	s.conn.EmitRaw(s.protocol.Farewell(s.tick, string(why)))
 	s.end(link.Dropped)

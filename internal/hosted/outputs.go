@@ -70,9 +70,13 @@ func (c *Copy) obey(p *process, r record) (err error) {
 		g.opened, g.session = true, terms.ID
 		g.deliver(r.message)
 	case message.Close:
-		if g != nil {
-			c.end(g)
+		if g == nil {
+			break
 		}
+		if len(payload) > 0 && g.opened && !g.ended { // it names a fault
+			g.deliver(r.message)
+		}
+		c.end(g)
 	case message.Sync:
 		if heard := p.syncs[number]; heard != nil {
 			close(heard)

@@ -11,9 +11,8 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 	"go.uber.org/zap"
-	"golang.org/x/time/rate"
 
-	"github.com/tilewire/tilewire/internal/storage"
+	"github.com/tilewire/tilewire/internal/refusal"
 )
 
 const (
@@ -78,15 +77,12 @@ func (n *Node) jwtAccounts(key func(context.Context, *jwt.Token) (any, error), o
 	if audience := n.settings.JWTAudience; audience != "" {
 		options = append(options, jwt.WithAudience(audience))
 	}
-	parser, warnings := jwt.NewParser(options...), rate.Sometimes{Interval: storage.RemindEvery}
+	parser := jwt.NewParser(options...)
 	return func(ctx context.Context, token string) (string, error) {
 		var claims jwt.RegisteredClaims
 		_, err := parser.ParseWithClaims(token, &claims, func(t *jwt.Token) (any, error) { return key(ctx, t) })
 		if errors.Is(err, jwt.ErrTokenInvalidAudience) || errors.Is(err, jwt.ErrTokenInvalidIssuer) || errors.Is(err, jwt.ErrTokenRequiredClaimMissing) {
-			warnings.Do(func() {
-				n.log.Warn("refused a token that is rightly signed; if it is meant for this game, check --jwt-audience and --jwt-issuer",
-					zap.Strings("aud", claims.Audience), zap.String("iss", claims.Issuer), zap.Error(err))
-			})
+			err = refusal.ForeignToken.Wrap(err, zap.Strings("aud", claims.Audience), zap.String("iss", claims.Issuer), zap.Error(err))
 		}
 		return claims.Subject, err
 	}

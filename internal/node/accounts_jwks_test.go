@@ -25,6 +25,7 @@ import (
 
 	"github.com/tilewire/tilewire/internal/bot"
 	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/settings"
 	"github.com/tilewire/tilewire/rooms"
 )
@@ -96,6 +97,7 @@ type trial struct {
 	fakeProvider
 	t        *testing.T
 	accounts accountCheck
+	log      *zap.Logger
 	logs     *observer.ObservedLogs
 }
 
@@ -103,7 +105,7 @@ func startTrial(t *testing.T, address string, answer http.HandlerFunc) *trial {
 	core, logs := observer.New(zap.InfoLevel)
 	n := &Node{settings: &settings.Serve{JWKSURL: address, JWTAudience: "game"}, log: zap.New(core)}
 	accounts, err := n.accounts()
-	x := &trial{fakeProvider{answer: answer}, t, accounts, logs}
+	x := &trial{fakeProvider{answer: answer}, t, accounts, zap.New(core), logs}
 	if err := errors.Join(err, n.provider.start(t.Context(), x)); err != nil {
 		t.Fatal(err)
 	}
@@ -118,6 +120,9 @@ func (x *trial) expect(token, want string) {
 		got = "unavailable"
 	} else if err != nil {
 		got = "bad token"
+	}
+	if known := refusal.Of(err); known != nil { // as the server would
+		known.Cause.Log(x.log, "", known.Fields...)
 	}
 	if got != want {
 		x.t.Errorf("got %s (%v), want %s", got, err, want)

@@ -14,6 +14,7 @@ import (
 	"github.com/tilewire/tilewire/internal/admin"
 	"github.com/tilewire/tilewire/internal/cluster"
 	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/stall"
 	"github.com/tilewire/tilewire/server"
 )
@@ -48,7 +49,7 @@ func (n *Node) openAdmin() error {
 		config.Resources = n.resources
 		config.Maps = func() []string { return slices.Sorted(maps.Keys(n.game.Load().Maps)) }
 	}
-	web := stall.NewServer(guard.Handler(admin.Handler(config)), zap.NewStdLog(n.log))
+	web := stall.NewServer(guard.Handler(admin.Handler(config)), refusal.ErrorLog(refusal.Sampled(n.log)))
 	n.onStop(func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, adminLinger)
 		defer cancel()

@@ -24,6 +24,7 @@ type Conn interface {
 // Player is who a connection is.
 type Player struct {
 	ID        string
+	Address   string
 	Anonymous bool // no other connection can be it
 	Packed    bool // its client has asked for that form
 	// Profile returns what rooms are told of it, as JSON. Any goroutine may call it.

@@ -38,11 +38,15 @@ func (c *Client) Join(room storage.RoomID, options json.RawMessage, create *mess
 	if s := c.stayIn(room.Name); s != nil && s.room == room && s.lasts(ctx) {
 		return nil
 	}
-	return c.enter(ctx, room, "", message.Hello{Want: message.Join, Options: options, New: create})
+	return c.report(c.enter(ctx, room, "", message.Hello{Want: message.Join, Options: options, New: create}), room.Name, options)
 }
 
 // Match puts the client in a public room that has the labels and space, or in a new one. If it is in a room of that name, it stays.
 func (c *Client) Match(name string, size int, labels map[string]string, options json.RawMessage) error {
+	return c.report(c.match(name, size, labels, options), name, options)
+}
+
+func (c *Client) match(name string, size int, labels map[string]string, options json.RawMessage) error {
 	ctx, cancel := context.WithTimeout(c.ctx, Patience)
 	defer cancel()
 	if s := c.stayIn(name); s != nil && s.lasts(ctx) {
@@ -62,6 +66,7 @@ func (c *Client) Match(name string, size int, labels map[string]string, options 
 		}
 		matched := &message.New{Options: options, Matched: true, Labels: labels, MustExist: c.router.isCrowded()}
 		if matched.MustExist && room == wanted.New { // nobody makes the room, so its row soon goes
+			c.router.reportCrowding(name)
 			break
 		}
 		err := c.enter(ctx, room, owner.Node, message.Hello{Want: message.Join, Options: options, New: matched})
@@ -85,14 +90,14 @@ func (c *Client) Resume(wanted func(name string) bool) error {
 		rooms, err = c.router.config.Store.SeatsOf(ctx, c.player.ID)
 		return err
 	}) != nil {
-		return message.Unavailable
+		return c.report(message.Unavailable, "", nil)
 	}
 	for _, room := range rooms {
 		if !wanted(room.Name) || c.stayIn(room.Name) != nil {
 			continue
 		}
 		if err := c.enter(ctx, room, "", message.Hello{Want: message.Resume}); errors.Is(err, message.Unavailable) {
-			return err
+			return c.report(err, room.Name, nil)
 		}
 	}
 	return nil

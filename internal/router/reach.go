@@ -135,21 +135,21 @@ func (r *Router) locate(ctx context.Context, room storage.RoomID, mayMake bool) 
 	case !errors.Is(err, storage.ErrNoRoom):
 		return node, err
 	case crowded:
+		r.reportCrowding(room.Name)
 		return "", message.Unavailable
 	}
 	return "", message.NoRoom
 }
 
 func (r *Router) isCrowded() bool {
-	crowded := r.config.Cluster.OpenRooms() >= r.config.MaxRooms
+	crowded := r.atMaxRooms()
 	if crowded {
 		r.config.Monitor.Count(inspect.AtMaxRooms)
-		r.crowded.Do(func() {
-			r.config.Log.Warn("this node has --max-rooms open, and makes no more", zap.Int("rooms", r.config.MaxRooms))
-		})
 	}
 	return crowded
 }
+
+func (r *Router) atMaxRooms() bool { return r.config.Cluster.OpenRooms() >= r.config.MaxRooms }
 
 // ask repeats a call to the store for as long as a client can wait.
 func (r *Router) ask(ctx context.Context, what string, call func(context.Context) error) error {

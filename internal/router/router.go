@@ -12,7 +12,6 @@ import (
 
 	"go.uber.org/zap"
 	"golang.org/x/sync/singleflight"
-	"golang.org/x/time/rate"
 
 	"github.com/tilewire/tilewire/internal/clock"
 	"github.com/tilewire/tilewire/internal/inspect"
@@ -32,7 +31,7 @@ type Config struct {
 	Retrier *storage.Retrier
 	Clock   *clock.Clock
 	Monitor inspect.Monitor
-	Log     *zap.Logger
+	Log     *zap.Logger // sampled
 }
 
 // Cluster is the nodes that have rooms, this one among them.
@@ -54,7 +53,6 @@ type Router struct {
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 	finding singleflight.Group // by room, so that a room's move costs one call and not one for each player
-	crowded rate.Sometimes
 
 	roster []storage.Node // at the last Follow, which alone uses it
 
@@ -64,7 +62,7 @@ type Router struct {
 
 // New returns a router, which Close ends.
 func New(config Config) *Router {
-	r := &Router{config: config, clients: map[*Client]struct{}{}, crowded: rate.Sometimes{Interval: storage.RemindEvery}}
+	r := &Router{config: config, clients: map[*Client]struct{}{}}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
 	return r
 }

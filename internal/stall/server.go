@@ -11,8 +11,9 @@ import (
 
 // NewServer returns a server that bounds what happens outside a [Guard]'s
 // handler too: the headers before it, the last bytes after it, and idleness.
+// It tells errorLog of a request that cannot be read, of which net/http says nothing.
 func NewServer(guarded http.Handler, errorLog *log.Logger) *http.Server {
-	var finishing sync.Map // the exchange of each net.Conn whose response has yet to leave
+	var active sync.Map // by net.Conn: nil until a handler has returned, and then its exchange, whose response has yet to leave
 	return &http.Server{
 		Handler:           guarded,
 		ErrorLog:          errorLog,
@@ -21,11 +22,16 @@ func NewServer(guarded http.Handler, errorLog *log.Logger) *http.Server {
 		MaxHeaderBytes:    32 << 10,
 		HTTP2:             &http.HTTP2Config{WriteByteTimeout: stalledAfter},
 		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
-			return context.WithValue(ctx, endWhenSent{}, func(x *exchange) { finishing.Store(conn, x) })
+			return context.WithValue(ctx, endWhenSent{}, func(x *exchange) { active.Store(conn, x) })
 		},
-		ConnState: func(conn net.Conn, _ http.ConnState) {
-			if x, ok := finishing.LoadAndDelete(conn); ok {
+		ConnState: func(conn net.Conn, state http.ConnState) {
+			if x, wasActive := active.LoadAndDelete(conn); x != nil {
 				x.(*exchange).end()
+			} else if wasActive && state == http.StateClosed && errorLog != nil {
+				errorLog.Printf("http: unreadable request from %v", conn.RemoteAddr())
+			}
+			if state == http.StateActive {
+				active.Store(conn, nil)
 			}
 		},
 	}

@@ -5,6 +5,7 @@ package wire
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"unicode/utf8"
@@ -16,6 +17,10 @@ var (
 	ErrTooLarge    = errors.New("message too large")
 	ErrTooDeep     = errors.New("JSON nested too deeply")
 	ErrAttachments = errors.New("too many attachments")
+
+	// A WebSocket tells these two kinds of ErrMalformed apart.
+	ErrFrame = fmt.Errorf("%w: a frame breaks RFC 6455", ErrMalformed)
+	ErrText  = fmt.Errorf("%w: text is not UTF-8", ErrMalformed)
 )
 
 // An Opcode is the kind of a WebSocket frame.
@@ -113,10 +118,13 @@ func NewFrameReader(src io.Reader, early []byte, limit int) *FrameReader {
 func (r *FrameReader) Next() (Opcode, []byte, error) {
 	op, final, payload, err := r.frame()
 	if err != nil || op >= Close {
+		if op == Close {
+			err = checkClose(payload)
+		}
 		return op, payload, err
 	}
 	if (op == Fragment) != (r.kind != Fragment) {
-		return 0, nil, ErrMalformed
+		return 0, nil, ErrFrame
 	}
 	if !final {
 		r.kind, r.partial = max(r.kind, op), append(r.partial, payload...)
@@ -127,9 +135,25 @@ func (r *FrameReader) Next() (Opcode, []byte, error) {
 		r.kind, r.partial = Fragment, nil
 	}
 	if op == Text && !utf8.Valid(payload) {
-		return 0, nil, ErrMalformed
+		return 0, nil, ErrText
 	}
 	return op, payload, nil
+}
+
+// checkClose allows no payload, or a status that may be sent and then any text.
+func checkClose(payload []byte) error {
+	if len(payload) == 0 {
+		return nil
+	} else if len(payload) == 1 {
+		return ErrFrame
+	}
+	switch status := binary.BigEndian.Uint16(payload); {
+	case status < 1000, status >= 1004 && status <= 1006, status > 1014 && status < 3000, status > 4999:
+		return ErrFrame
+	case !utf8.Valid(payload[2:]):
+		return ErrText
+	}
+	return nil
 }
 
 func (r *FrameReader) frame() (op Opcode, final bool, payload []byte, err error) {
@@ -140,7 +164,7 @@ func (r *FrameReader) frame() (op Opcode, final bool, payload []byte, err error)
 	op, final = Opcode(first&0x0f), first&finalBit != 0
 	control := op >= Close && op <= Pong && final && second&^maskBit <= maxShort
 	if first&reserved != 0 || second&maskBit == 0 || op > Binary && !control {
-		return 0, false, nil, ErrMalformed
+		return 0, false, nil, ErrFrame
 	}
 	start := 2 + lengthSize(second) + maskSize
 	if err := r.fill(start); err != nil {

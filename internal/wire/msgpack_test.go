@@ -82,7 +82,7 @@ var refusedPackets = map[string]error{
 	"\x82\xa4type\x04\xa3nsp\xa1/":   ErrMalformed,
 	"\x82\xa4type\xa10\xa3nsp\xa1/":  ErrMalformed,
 	"\x82\xa4type\x00\xa3nsp\xa3/,1": ErrMalformed,
-	"\x83\xa4type\x03\xa3nsp\xa1/\xa4data\x90":               ErrMalformed,
+	"\x83\xa4type\x03\xa3nsp\xa1/\xa4data\x80":               ErrMalformed,
 	"\x84\xa4type\x02\xa3nsp\xa1/\xa4data\x91\x01\xa2id\xff": ErrMalformed,
 	"\x83\xa4type\x00\xa3nsp\xa1/\xa4data\xc4\x00":           ErrMalformed,
 

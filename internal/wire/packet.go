@@ -82,7 +82,7 @@ func CutHead(text []byte, attachments int) (Packet, error) {
 		}
 		text = text[end:]
 	}
-	p.Data = text
+	p.Data = text[skipSpace(text, 0):]
 	return p, nil
 }
 
@@ -95,7 +95,7 @@ func (p Packet) wellShaped() bool {
 	case Event:
 		return IsEvent(p.Data)
 	case Ack:
-		return first == '[' && p.ID != NoID
+		return first == '['
 	}
 	return false
 }

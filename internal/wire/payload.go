@@ -16,7 +16,7 @@ import (
 const (
 	separator  = 0x1e
 	lengthEnd  = 0xff
-	maxDigits  = 9
+	maxDigits  = min(strconv.IntSize*3/10, 15) // that fit both an int and a number of JavaScript
 	base64Mark = 'b'
 )
 
@@ -28,6 +28,8 @@ type Dialect struct {
 	Version int  // of Engine.IO: 3 or 4
 	Base64  bool // the client cannot take a binary response
 	Latin1  bool // text may come encoded as UTF-8 twice, as from 1.x clients
+	// Ancient is for 1.0 clients, which say EIO=2. They speak version 3, but treat all text as Latin1 says, on a WebSocket too.
+	Ancient bool
 	// Verbatim sends text as Latin1 says that it comes, for when it may not be JSON.
 	Verbatim bool
 }
@@ -41,7 +43,7 @@ type Part struct {
 // AppendPayload appends frames, made by AppendFrame, as one payload, and
 // reports whether it took the binary form.
 func (d Dialect) AppendPayload(dst, frames []byte) (payload []byte, binary bool) {
-	binary = d.Version == 3 && !d.Base64 && hasBinary(frames)
+	binary = d.Version == 3 && !d.Base64 && (d.Latin1 || hasBinary(frames)) // before 1.4, a client that can read that form reads no other
 	var text []byte
 	for first := true; len(frames) > 0; first = false {
 		var op Opcode
@@ -101,6 +103,12 @@ func appendLength(dst, data []byte, op Opcode, binary bool) []byte {
 	return append(dst, lengthEnd)
 }
 
+// EscapeFrame returns a copy of frames, made by AppendFrame, in which the text of the first is ASCII.
+func EscapeFrame(frames []byte) []byte {
+	op, text, rest := cutFrame(frames)
+	return append(AppendFrame(nil, op, "", appendASCII(nil, text)), rest...)
+}
+
 // appendASCII spells all else as JSON escapes, the one form that 1.x and 2.x
 // clients read alike.
 func appendASCII(dst, text []byte) []byte {
@@ -133,26 +141,34 @@ func (d Dialect) CutPart(payload []byte, binary bool) (part Part, rest []byte, e
 	default:
 		part.Data, rest = cutTextForm(payload)
 		if d.Latin1 {
-			part.Data = undoLatin1(part.Data)
+			part.Data = UndoLatin1(part.Data)
 		}
 	}
 	switch {
-	case len(part.Data) == 0, !part.Binary && !utf8.Valid(part.Data):
+	case len(part.Data) == 0:
 		return Part{}, nil, ErrMalformed
-	case !part.Binary && part.Data[0] == base64Mark:
+	case part.Binary:
+	case part.Data[0] == base64Mark:
 		part, err = d.DecodeBase64(part.Data)
+	case !utf8.Valid(part.Data): // as in Node, where only a WebSocket is strict
+		part.Data = bytes.ToValidUTF8(part.Data, []byte(string(utf8.RuneError)))
 	}
 	return part, rest, err
 }
 
-// DecodeBase64 reads a text packet that stands for a binary one.
+// DecodeBase64 reads a text packet that stands for a binary one. Like Node, it
+// takes either alphabet, with or without padding and line breaks.
 func (d Dialect) DecodeBase64(text []byte) (Part, error) {
 	mark, head := "b", ""
 	if d.Version == 3 {
 		mark, head = "b4", BinaryMark
 	}
 	text, ok := bytes.CutPrefix(text, []byte(mark))
-	data, err := base64.StdEncoding.AppendDecode([]byte(head), text)
+	encoding := base64.RawStdEncoding
+	if bytes.IndexByte(text, '-') >= 0 || bytes.IndexByte(text, '_') >= 0 {
+		encoding = base64.RawURLEncoding
+	}
+	data, err := encoding.AppendDecode([]byte(head), bytes.TrimRight(text, "=\r\n"))
 	if !ok || err != nil {
 		return Part{}, ErrMalformed
 	}
@@ -209,8 +225,8 @@ func appendLatin1(dst, text []byte) []byte {
 	return dst
 }
 
-// undoLatin1 takes off the second UTF-8 encoding, if text can have one.
-func undoLatin1(text []byte) []byte {
+// UndoLatin1 takes off the second UTF-8 encoding, if text can have one.
+func UndoLatin1(text []byte) []byte {
 	once := make([]byte, 0, len(text))
 	for _, r := range string(text) {
 		if r > 0xff {

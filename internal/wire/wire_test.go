@@ -45,13 +45,13 @@ func TestFrameReader(t *testing.T) {
 	}{
 		"each length":      {masked(0x81, "") + masked(0x82, long[:600]) + masked(0x81, long) + masked(0x81, "a"), []string{"1", "2" + long[:600], "1" + long, "1a"}, io.EOF},
 		"fragments":        {masked(0x01, "\xc3") + masked(0x89, "p") + masked(0x00, "") + masked(0x80, "\xa9"), []string{"9p", "1é"}, io.EOF},
-		"unmasked":         {"\x81\x01a", nil, ErrMalformed},
-		"reserved bit":     {masked(0xc1, "a"), nil, ErrMalformed},
-		"unknown opcode":   {masked(0x83, "a"), nil, ErrMalformed},
-		"long control":     {masked(0x89, long[:126]), nil, ErrMalformed},
-		"stray fragment":   {masked(0x80, "a"), nil, ErrMalformed},
-		"unfinished":       {masked(0x01, "a") + masked(0x81, "b"), nil, ErrMalformed},
-		"invalid text":     {masked(0x81, "\xff"), nil, ErrMalformed},
+		"unmasked":         {"\x81\x01a", nil, ErrFrame},
+		"reserved bit":     {masked(0xc1, "a"), nil, ErrFrame},
+		"unknown opcode":   {masked(0x83, "a"), nil, ErrFrame},
+		"long control":     {masked(0x89, long[:126]), nil, ErrFrame},
+		"stray fragment":   {masked(0x80, "a"), nil, ErrFrame},
+		"unfinished":       {masked(0x01, "a") + masked(0x81, "b"), nil, ErrFrame},
+		"invalid text":     {masked(0x81, "\xff"), nil, ErrText},
 		"large in pieces":  {masked(0x01, long) + masked(0x80, "a"), nil, ErrTooLarge},
 		"announced as big": {"\x81\xff" + strings.Repeat("\xff", 12), nil, ErrTooLarge},
 	} {
@@ -64,7 +64,7 @@ func TestFrameReader(t *testing.T) {
 
 // How a stream is cut into reads must make no difference.
 func FuzzFrameReader(f *testing.F) {
-	f.Add(masked(0x81, "42[]") + masked(0x02, strings.Repeat("b", 600)) + masked(0x89, "") + masked(0x80, "c"))
+	f.Add(masked(0x81, "42[]") + masked(0x88, "\x03\xe8é") + masked(0x02, strings.Repeat("b", 600)) + masked(0x89, "") + masked(0x80, "c"))
 	f.Fuzz(func(t *testing.T, stream string) {
 		const limit = 2000
 		whole, err1 := readAll(NewFrameReader(strings.NewReader(stream), nil, limit))
@@ -159,8 +159,9 @@ func FuzzParsePacket(f *testing.F) {
 func TestVerbatimTextIsSentAsEachOldClientReadsIt(t *testing.T) {
 	frames := AppendFrame(nil, Text, "4", []byte("é😀"))
 	for dialect, want := range map[Dialect]string{
-		{Version: 3, Verbatim: true}:               "4:4é😀",
-		{Version: 3, Verbatim: true, Latin1: true}: "7:4Ã©ð\u009f\u0098\u0080",
+		{Version: 3, Verbatim: true}:                             "4:4é😀",
+		{Version: 3, Verbatim: true, Latin1: true}:               "\x00\x07\xff4é😀",
+		{Version: 3, Verbatim: true, Latin1: true, Base64: true}: "7:4Ã©ð\u009f\u0098\u0080",
 	} {
 		if got, _ := dialect.AppendPayload(nil, frames); string(got) != want {
 			t.Errorf("%+v: got %q, want %q", dialect, got, want)

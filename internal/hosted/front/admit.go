@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/tilewire/tilewire/internal/engine"
 	"github.com/tilewire/tilewire/internal/hosted"
 	"github.com/tilewire/tilewire/internal/hosted/message"
@@ -38,7 +36,7 @@ func (c *conn) Admit(w http.ResponseWriter, r *http.Request) (engine.Terms, bool
 	}
 	terms := c.terms.Load()
 	if terms == nil {
-		c.relay(w, response)
+		c.relay(w, r, response)
 		return engine.Terms{}, false
 	}
 	c.addHeaders(w, response.Header)
@@ -52,26 +50,18 @@ func (c *conn) Admit(w http.ResponseWriter, r *http.Request) (engine.Terms, bool
 	}
 	duration := func(ms int) time.Duration { return time.Duration(ms) * time.Millisecond }
 	return engine.Terms{
-		ID: terms.ID, MessageSize: terms.MessageSize, Latin1: terms.Latin1,
+		ID: terms.ID, Version: terms.Protocol, MessageSize: terms.MessageSize, Latin1: terms.Latin1,
 		PingInterval: duration(terms.PingInterval), PingTimeout: duration(terms.PingTimeout), UpgradeTimeout: duration(terms.UpgradeTimeout),
 	}, true
 }
 
 func (f *Front) refuse(w http.ResponseWriter, r *http.Request, err error) {
-	switch edge := f.config.Edge; {
-	case r.Context().Err() != nil:
-	case errors.Is(err, storage.ErrFull):
-		edge.Refusals.Add("Full")
-		edge.Log.Warn("refused a client, since no copy can take it: see --room-size and --processes", zap.String("address", edge.Address(r)))
-	default:
-		edge.Refusals.Add("Unavailable")
-		edge.Log.Warn("refused a client, since the game cannot be reached", zap.Error(err), zap.String("address", edge.Address(r)))
-	}
+	f.report(r, err)
 	if w.Header().Get("Access-Control-Allow-Origin") == "" && r.Header.Get("Origin") != "" { // any page may know why
 		w.Header().Set("Access-Control-Allow-Origin", r.Header.Get("Origin"))
 		w.Header().Set("Access-Control-Allow-Credentials", "true")
 	}
-	engine.RefuseForNow(w, refusal(err))
+	engine.RefuseForNow(w, excuse(err))
 }
 
 // join finds a copy, and returns its answer to the handshake.
@@ -180,7 +170,7 @@ func (c *conn) Screen(w http.ResponseWriter, r *http.Request) bool {
 			c.addHeaders(w, response.Header)
 			return true
 		case err == nil && (!c.isClosed() || r.Method == http.MethodOptions):
-			c.relay(w, response)
+			c.relay(w, r, response)
 			return false
 		case !c.isClosed():
 			c.front.refuse(w, r, err)
@@ -195,7 +185,10 @@ func (c *conn) Screen(w http.ResponseWriter, r *http.Request) bool {
 }
 
 // relay answers with the game's own response.
-func (c *conn) relay(w http.ResponseWriter, response message.Response) {
+func (c *conn) relay(w http.ResponseWriter, r *http.Request, response message.Response) {
+	if r.Method != http.MethodOptions {
+		c.front.reportAnswer(r, response)
+	}
 	if response.Status == http.StatusSwitchingProtocols { // it took the WebSocket, and then no session
 		http.Error(w, "Bad request", http.StatusBadRequest)
 		return

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tilewire/tilewire/internal/engine"
 	"github.com/tilewire/tilewire/internal/hosted/message"
+	"github.com/tilewire/tilewire/internal/refusal"
 )
 
 // Node lets any amount wait for a client, and games rely on that to send a large map. So
@@ -37,7 +38,7 @@ func (c *conn) watchBacklog(bytes int) {
 		if now := c.delivered.Load() - int64(bytes); now > left {
 			left, movedAt = now, time.Now()
 		} else if bytes > largeBacklog && time.Since(movedAt) > stuckAfter && c.front.config.Backlog == 0 {
-			c.front.config.Edge.Limited("Backlog", c.session.Address)
+			c.front.config.Edge.Refused(refusal.Backlog, c.session.Address)
 			c.session.Abort(engine.LimitReached)
 		}
 		time.Sleep(watchEvery)

@@ -157,6 +157,9 @@ func (c *conn) Deliver(l *link.Link, frame link.Frame) {
 	}
 	switch kind, payload := frame.Data[0], frame.Data[1:]; kind {
 	case message.Text, message.Binary:
+		if kind == message.Text && len(payload) > 0 && payload[0] == wire.ConnectError {
+			c.reportConnectError(payload)
+		}
 		c.session.HoldMessage(payload, kind == message.Binary)
 		c.delivered.Add(int64(len(payload)))
 		c.front.hold(c)
@@ -178,6 +181,7 @@ func (c *conn) Deliver(l *link.Link, frame link.Frame) {
 		c.freed.Broadcast()
 		c.mu.Unlock()
 	case message.Close:
+		c.reportClose(payload)
 		c.session.Close(engine.ForcedClose)
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/tilewire/tilewire/internal/hosted/message"
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/stall"
 	"github.com/tilewire/tilewire/internal/storage"
 )
@@ -89,7 +90,8 @@ func New(config Config) *Front {
 	const off = 1 << 30
 	f := &Front{config: config, placer: newPlacer(&config), pass: rand.Text()}
 	f.engine = engine.New(engine.Config{
-		Logger: config.Edge.Log, Address: config.Edge.Address, Limited: config.Edge.Limited, Accept: f.accept, Elsewhere: f.elsewhere,
+		Logger: config.Edge.Log, Address: config.Edge.Address, Refused: config.Edge.Refused, Accept: f.accept,
+		Elsewhere: f.elsewhere, Unknown: http.HandlerFunc(f.serveOther), AnyVersion: true,
 		EventsPerSecond: cmp.Or(config.EventsPerSecond, off), HandshakesPerSecond: cmp.Or(config.HandshakesPerSecond, off/2),
 		Connections: cmp.Or(config.Connections, off), ConnectionsPerAddress: cmp.Or(config.ConnectionsPerAddress, off),
 		Backlog: cmp.Or(config.Backlog, maxBacklog), SendBuffer: config.SendBuffer, UnfinishedInput: config.UnfinishedInput,
@@ -116,25 +118,31 @@ func (f *Front) Handler(checks map[string]http.HandlerFunc) http.Handler {
 // route tells Socket.IO by its query, so the game's own server decides which paths it is on.
 func (f *Front) route(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
-	version, transport := query.Get("EIO"), query.Get("transport")
-	isSocketIO := (version == "3" || version == "4") && (transport == "polling" || transport == "websocket") && !query.Has("j") &&
-		strings.HasPrefix(r.URL.Path, f.config.Path)
+	if !engine.Resembles(query) && (!query.Has("transport") || !strings.HasSuffix(r.URL.Path, "/socket.io/")) {
+		f.serveOther(w, r)
+		return
+	}
+	fault := engine.Fault(r, query)
+	if !strings.HasPrefix(r.URL.Path, f.config.Path) {
+		fault = refusal.WrongPath
+	}
 	switch {
-	case isSocketIO && f.config.Origins && !f.config.Edge.CheckOrigin(w, r):
-	case isSocketIO && (query.Get("sid") != "" || r.Method == http.MethodGet && (transport == "polling" || engine.IsWebSocket(r))):
+	case fault != refusal.WrongPath && f.config.Origins && !f.config.Edge.CheckOrigin(w, r):
+	case fault == nil:
 		f.engine.ServeHTTP(w, r)
-	default: // also what is malformed, which the game's engine refuses in its own words
+	default: // the game answers a preflight, and refuses the rest in its own words
+		if r.Method != http.MethodOptions {
+			f.config.Edge.RefusedRequest(fault, r)
+		}
 		f.serveOther(w, r)
 	}
 }
 
 func (f *Front) elsewhere(sid string) http.Handler {
-	if !f.config.Alone {
-		if other := f.config.Cluster.Elsewhere(sid); other != nil {
-			return other
-		}
+	if f.config.Alone {
+		return nil
 	}
-	return http.HandlerFunc(f.serveOther)
+	return f.config.Cluster.Elsewhere(sid)
 }
 
 func (f *Front) visit(r *http.Request) message.Visit {

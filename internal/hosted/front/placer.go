@@ -137,8 +137,8 @@ func (p *placer) returnTickets() {
 	}
 }
 
-// refusal words why a client has no copy, for that client.
-func refusal(err error) string {
+// excuse words why a client has no copy, for that client.
+func excuse(err error) string {
 	if errors.Is(err, storage.ErrFull) {
 		return "The game is full"
 	}

@@ -86,12 +86,9 @@ func (f *Front) serveOther(w http.ResponseWriter, r *http.Request) {
 }
 
 func (f *Front) fail(w http.ResponseWriter, r *http.Request, err error) {
-	if r.Context().Err() == nil {
-		f.config.Edge.Refusals.Add("Unavailable")
-		f.config.Edge.Log.Warn("a request did not reach the game, or got no answer", zap.Error(err))
-	}
+	f.report(r, err)
 	w.Header().Set("Retry-After", "1")
-	http.Error(w, refusal(err), http.StatusServiceUnavailable)
+	http.Error(w, excuse(err), http.StatusServiceUnavailable)
 }
 
 // ServeProbe serves a health check with the game's own route of that name, or else with ours.

@@ -52,6 +52,12 @@ const (
 // Window is the Cost of the messages that one connection may have on their way to a process. One more may start below it.
 const Window = 64 << 10
 
+// The faults of a client that the game's Close may name.
+const (
+	BadPacket = "packet"  // the game closed while it read one
+	NoPacket  = "silence" // the client should have spoken first, and has not
+)
+
 // Cost is what a message takes of the Window. An Ask or a Close takes nothing.
 func Cost(payload []byte) int { return len(payload) + 64 }
 
@@ -91,6 +97,7 @@ type Terms struct {
 	ID, Open                                  string // Open is the JSON of the open packet
 	PingInterval, PingTimeout, UpgradeTimeout int
 	MessageSize                               int
+	Protocol                                  int // of Engine.IO
 	Latin1                                    bool
 	Screen                                    bool // the game has middleware or a listener that sees every poll
 }

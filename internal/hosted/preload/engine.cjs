@@ -80,8 +80,11 @@ function refuseStrays(engine) {
     return verify.call(this, request, upgrade, (/** @type {Foreign[]} */ ...verdict) => {
       const allowed = verdict.length === 0 || verdict[1] === true;
       if (!stray || !allowed) return done(...verdict);
-      if (!strayReported && !request._query.sid) warn("refused a handshake that is for JSONP, is not on --path, or has no EIO=3 or EIO=4");
-      strayReported = strayReported || !request._query.sid;
+      const { EIO, b64, sid } = request._query;
+      if (!strayReported && [EIO, b64, sid].every((value) => value === undefined)) {
+        strayReported = true; // tilewire knows any other for a client's, and logs it
+        warn("refused a handshake with no EIO in its URL; give the client EIO=3 or EIO=4");
+      }
       return done(BAD_REQUEST, false);
     });
   };

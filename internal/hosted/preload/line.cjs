@@ -24,6 +24,9 @@ function endTurn() {
 /** What a client that is not keeping up is said to have waiting. tilewire alone knows the true amount. */
 const CONGESTED_BYTES = 256 << 10;
 
+/** What a Close tells tilewire of the client, for its log. */
+const Fault = { NONE: "", PACKET: "packet", SILENCE: "silence" };
+
 const nothing = () => {};
 
 class Line extends EventEmitter {
@@ -47,6 +50,8 @@ class Line extends EventEmitter {
     // From Engine.IO 4. Only engines that have two protocols name the one in use, and only those before 4 have no opts.
     this.serverPings = conn.protocol ? conn.protocol === 4 : "opts" in conn.server;
     this.supportsBinary = this.real.supportsBinary;
+    /** Why the game would be closing, if it did so now. socket.io hands on a packet that it can take only in a later tick. */
+    this.fault = this.serverPings ? Fault.SILENCE : Fault.NONE;
   }
 
   /** @param {object} terms @param {{type: string, data: Foreign}[]} packets The open packet, and any messages after it. */
@@ -66,7 +71,7 @@ class Line extends EventEmitter {
     conn.request.socket = this.socket?._socket ?? conn.request.socket;
 
     lines.set(this.connection, this);
-    post(this, Kind.OPENED, JSON.stringify({ ...terms, open: open.data }));
+    post(this, Kind.OPENED, JSON.stringify({ ...terms, protocol: this.serverPings ? 4 : 3, open: open.data }));
     for (const { data } of messages) send(this, data);
   }
 
@@ -100,7 +105,7 @@ class Line extends EventEmitter {
     if (this.readyState === "closed") return;
     this.readyState = "closed";
     lines.delete(this.connection);
-    post(this, Kind.CLOSE, "");
+    post(this, Kind.CLOSE, this.fault);
     done?.();
     this.emit("close");
   }
@@ -111,7 +116,12 @@ class Line extends EventEmitter {
     switch (kind) {
       case Kind.TEXT:
       case Kind.BINARY:
-        return conn.onPacket({ type: "message", data });
+        this.fault = Fault.PACKET;
+        try {
+          return conn.onPacket({ type: "message", data });
+        } finally {
+          this.fault = Fault.NONE;
+        }
       case Kind.CLOSE:
         return conn.onClose(data);
       case Kind.PINGED:

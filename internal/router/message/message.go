@@ -107,6 +107,7 @@ const (
 	Broken      Refusal = "broken"
 	NotInRoom   Refusal = "not in a room"
 	Failed      Refusal = "internal error"
+	Misfit      Refusal = "invalid arguments"
 )
 
 // Outdated says that the room which the store has matched a player with has no place for it after all. No client gets it.

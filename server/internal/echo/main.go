@@ -16,6 +16,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/tilewire/tilewire/internal/engine"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/server"
 )
 
@@ -90,7 +91,7 @@ func bareEngine(options server.Options) http.Handler {
 		SendBuffer:            plenty,
 		Accept:                func(s *engine.Session) engine.Handler { return mirror{s} },
 		Address:               func(r *http.Request) string { return r.RemoteAddr },
-		Limited:               func(limit, address string) { log.Printf("%s reached %s", address, limit) },
+		Refused:               func(cause *refusal.Cause, address string, _ ...zap.Field) { log.Println(address, cause.Message) },
 	})
 }
 

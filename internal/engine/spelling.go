@@ -8,6 +8,15 @@ import (
 	"github.com/tilewire/tilewire/internal/wire"
 )
 
+// A spelling is the form in which a session's Socket.IO packets leave.
+type spelling uint8
+
+const (
+	asGiven spelling = iota
+	asMessagePack
+	asASCII // for a 1.0 client, which would decode any other text twice
+)
+
 // A goroutine tends to get back the repacker that it has just used, which still knows a broadcast from the last session.
 var repackers = sync.Pool{New: func() any { return new(wire.Repacker) }}
 
@@ -16,11 +25,14 @@ var repackers = sync.Pool{New: func() any { return new(wire.Repacker) }}
 func (s *Session) UseMessagePack() {
 	s.out.mu.Lock()
 	defer s.out.mu.Unlock()
-	s.out.msgpack = true
+	s.out.spelling = asMessagePack
 }
 
-// repack replaces the packet that ends frames, from start on, with its MessagePack form.
-func (s *Session) repack(frames []byte, start int) []byte {
+// respell replaces the packet that ends frames, from start on, with its form in the session's spelling.
+func (s *Session) respell(frames []byte, start int) []byte {
+	if s.out.spelling == asASCII {
+		return append(frames[:start], wire.EscapeFrame(frames[start:])...)
+	}
 	r := repackers.Get().(*wire.Repacker)
 	defer repackers.Put(r)
 	message, err := r.Repack(frames[start:])
