@@ -68,10 +68,11 @@ func TestABrowserClientBefore14PollsOnlyInBinary(t *testing.T) {
 func TestSwiftsOldClientNamesNoVersion(t *testing.T) {
 	s := start(t, server.Options{}).echo()
 	polled := s.poller("b64=1")
+	polled.post(`10:42["echo"]`) // its answer follows the connect, which the handshake may or may not have brought
+	eventually(t, func() bool { return strings.HasSuffix(polled.poll().body, `10:42["echo"]`) })
 	p := polled.probe("")
 	equal(t, polled.post("1:6").body, "ok")
 	p.send("5", "40/,")
-	p.expect("40")
 	p.alive()
 }
 
