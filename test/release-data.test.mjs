@@ -1,12 +1,14 @@
 // What a release has stored opens whole, and its recordings replay.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, readFileSync, readdirSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { after, test } from "node:test";
+import { clerk } from "./release/clerk.mjs";
+import { replayAll, restore } from "./release/databases.mjs";
 import { JWT_KEY, join } from "./release/play.mjs";
 import { releases } from "./release/releases.mjs";
 import { startPostgres } from "./support/services.mjs";
-import { build, folder, serve } from "./support/tilewire.mjs";
+import { build, serve } from "./support/tilewire.mjs";
 import { until } from "./support/wait.mjs";
 
 // As a grace time, it keeps the stored players in their instances however old the database is.
@@ -17,19 +19,6 @@ const COINS_IN_CHESTS = [30, 12];
 const binary = build("./test/release/game");
 const postgres = await startPostgres();
 after(() => postgres.stop());
-
-/** Copies a stored database, and returns the flags that open the copy. */
-async function restore(path) {
-  if (!path.endsWith(".sql")) {
-    const data = folder();
-    cpSync(path, data, { recursive: true });
-    return { data };
-  }
-  const database = await postgres.newDatabase();
-  await database.run(readFileSync(path, "utf8"));
-  await database.run("UPDATE nodes SET expires = 0"); // a killed node's lease has run out, whatever this machine's date
-  return { database: database.url };
-}
 
 /** Starts a server, and logs the stored players in. */
 async function open(t, release, flags, stored) {
@@ -47,7 +36,7 @@ async function open(t, release, flags, stored) {
 
 test("a start that is refused for a setting leaves a release's database as it is", async () => {
   const stored = Object.keys(JSON.parse(readFileSync(releases[0].path("players.json"), "utf8"))).find((name) => !name.endsWith(".sql"));
-  const { data } = await restore(releases[0].path(stored));
+  const { data } = await restore(releases[0].path(stored), postgres);
   const before = readFileSync(`${data}/tilewire.db`);
   for (const [flag, stderr] of Object.entries({ "--jwt-key=short": /32 bytes/, "--start-map=nowhere": /nowhere/, "--origins=what": /"what"/ })) {
     assert.throws(() => execFileSync(binary, ["serve", "--listen=127.0.0.1:0", "--data", data, flag], { stdio: "pipe", encoding: "utf8", env: {} }), { status: 1, stderr });
@@ -58,7 +47,7 @@ test("a start that is refused for a setting leaves a release's database as it is
 for (const release of releases) {
   for (const [name, stored] of Object.entries(JSON.parse(readFileSync(release.path("players.json"), "utf8")))) {
     test(`${name} of ${release.name} opens whole, and takes new saves`, async (t) => {
-      const flags = { ...(await restore(release.path(name))), grace: A_CENTURY };
+      const flags = { ...(await restore(release.path(name), postgres)), grace: A_CENTURY };
       const first = await open(t, release, flags, stored);
       assert.deepEqual(await first.look(), stored.map(({ sees }) => sees));
 
@@ -81,20 +70,35 @@ for (const release of releases) {
     });
 
     test(`${name} of ${release.name} keeps its characters when their grace time is over`, async (t) => {
-      const { look } = await open(t, release, await restore(release.path(name)), stored);
+      const { look } = await open(t, release, await restore(release.path(name), postgres), stored);
       const own = ({ name, place, wishes, bag, equipment, medals }) => ({ name, place, wishes, bag, equipment, medals });
       assert.deepEqual((await look()).map(own), stored.map(({ sees }) => own(sees)));
     });
   }
 
   test(`the recordings of ${release.name} replay, tick for tick`, () => {
-    const rooms = readdirSync(release.path("recordings")).map((name) => {
-      const file = release.path("recordings", name);
-      const ticks = readFileSync(file, "utf8").trim().split("\n").length - 1;
-      const [, room, from, to] = execFileSync(binary, ["replay", file], { encoding: "utf8" }).match(/^(\S+): ticks (\d+) to (\d+) are as recorded\n$/);
-      assert.equal(to - from, ticks);
-      return room;
+    assert.deepEqual(replayAll(binary, release.path("recordings")), ["vault#1", "vault#2"]);
+  });
+}
+
+for (const release of releases.filter(({ path }) => existsSync(path("ledgers")))) {
+  const ledgers = build("./test/release/ledgers");
+  for (const [name, { sees, list }] of Object.entries(JSON.parse(readFileSync(release.path("ledgers", "players.json"), "utf8")))) {
+    test(`the named rooms in ${name} of ${release.name} open whole, and take new saves`, async (t) => {
+      const server = await serve(await restore(release.path("ledgers", name), postgres), { binary: ledgers });
+      t.after(() => server.stop());
+      const [ada, bo, cy] = Object.keys(sees).map((name) => clerk(server.url, name));
+      t.after(() => [ada, bo, cy].forEach(({ close }) => close()));
+      assert.deepEqual(await Promise.all([ada, bo, cy].map(({ ask }) => ask("look"))), Object.values(sees));
+      assert.deepEqual(await ada.ask("list"), list);
+
+      assert.deepEqual(await cy.ask("open", "north"), { error: "the room is locked" });
+      await cy.ask("post", "north", "thanks");
+      await until(async () => (await bo.ask("look")).notes.at(-1) === "thanks");
     });
-    assert.deepEqual(rooms, ["vault#1", "vault#2"]);
+  }
+
+  test(`the recordings of the named rooms of ${release.name} replay, step for step`, () => {
+    assert.deepEqual(replayAll(ledgers, release.path("ledgers", "recordings")).sort(), [`ledger "north"`, `ledger "雪"`]);
   });
 }

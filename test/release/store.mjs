@@ -1,13 +1,14 @@
 // Stores a release, by running its code: node test/release/store.mjs NAME SOURCE
 import { execFileSync } from "node:child_process";
 import { createHmac } from "node:crypto";
-import { cpSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join as joinPath } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { startPostgres, tool } from "../support/services.mjs";
 import { folder, serve } from "../support/tilewire.mjs";
 import { until } from "../support/wait.mjs";
+import { clerk } from "./clerk.mjs";
+import { storeDatabases } from "./databases.mjs";
 import { JWT_KEY, join } from "./play.mjs";
 import { MODULE, apiFile, apidiff, release } from "./releases.mjs";
 import { commandLine, describeServer, settingNames } from "./surface.mjs";
@@ -19,13 +20,12 @@ mkdirSync(path()); // fails if it is there: a stored release never changes
 
 const source = folder();
 cpSync(original, source, { recursive: true, filter: (file) => !/\/(node_modules|\.git|\.tools)$/.test(file) });
-cpSync(joinPath(import.meta.dirname, "game"), joinPath(source, "test/release/game"), { recursive: true });
 const trimmed = { GOFLAGS: "-trimpath" }; // keeps this machine's paths out of the API's files
 /** @param {string[]} args */
 const go = (...args) => execFileSync("go", args, { cwd: source, env: { ...process.env, ...trimmed }, encoding: "utf8" });
 const programs = folder();
-go("build", "-o", programs, "./cmd/tilewire", "./test/release/game");
-const [tilewire, game] = [joinPath(programs, "tilewire"), joinPath(programs, "game")];
+go("build", "-o", programs, "./cmd/tilewire", "./test/release/game", "./test/release/ledgers");
+const [tilewire, game, ledgers] = ["tilewire", "game", "ledgers"].map((program) => joinPath(programs, program));
 
 function storeAPI() {
   mkdirSync(path("api"));
@@ -85,26 +85,26 @@ async function play(flags, signal) {
   return players;
 }
 
-async function storeData() {
-  const [data, record, players] = [folder(), folder(), {}];
-  players.sqlite = await play({ data, record }, "SIGTERM");
-  cpSync(data, path("sqlite"), { recursive: true, filter: (file) => !file.endsWith(".lock") });
-  mkdirSync(path("recordings"));
-  for (const file of readdirSync(record)) cpSync(joinPath(record, file), path("recordings", file.replace(/-\d{8}T.*Z/, "")));
-
-  const postgres = await startPostgres();
-  for (const [dump, signal] of [["postgres-stopped.sql", "SIGTERM"], ["postgres-killed.sql", "SIGKILL"]]) {
-    const { url } = await postgres.newDatabase();
-    players[dump] = await play({ database: url }, signal);
-    const sql = execFileSync(tool("pg_dump"), ["--no-owner", "--no-privileges", "--inserts", url], { encoding: "utf8" });
-    // Comments, and what only some versions of psql and PostgreSQL know.
-    writeFileSync(path(dump), sql.replace(/^(--|\\|SET (?!client_encoding|standard_conforming_strings)).*\n|^\n/gm, ""));
+/** Two clerks share a locked ledger, and post to a third clerk's. @param {object} flags @param {string} signal ends the server */
+async function keepLedgers(flags, signal) {
+  const server = await serve(flags, { binary: ledgers });
+  const clerks = Object.fromEntries(["Ada", "Bø", "Cy"].map((name) => [name, clerk(server.url, name)]));
+  const { Ada, Bø, Cy } = clerks;
+  for (const [who, ...event] of [[Ada, "open", "north"], [Bø, "open", "north"], [Cy, "open", "雪"], [Ada, "note", `a "quiet" day`], [Ada, "lock"], [Bø, "post", "雪", "🍀"]]) {
+    const refusal = await who.ask(...event);
+    if (refusal) throw new Error(refusal.error);
   }
-  await postgres.stop();
-  writeFileSync(path("players.json"), `${JSON.stringify(players, null, 2)}\n`);
+  await until(async () => (await Cy.ask("look")).notes.length === 1);
+  const sees = {};
+  for (const [name, { ask }] of Object.entries(clerks)) sees[name] = await ask("look");
+  const list = await Ada.ask("list");
+  await server.stop(signal);
+  for (const { close } of Object.values(clerks)) close();
+  return { sees, list };
 }
 
 cpSync(joinPath(source, "client/src"), path("client"), { recursive: true });
 storeAPI();
 await storeSurface();
-await storeData();
+await storeDatabases(path, play);
+await storeDatabases((...parts) => path("ledgers", ...parts), keepLedgers);

@@ -29,7 +29,7 @@ export function settingNames(lines) {
 // The dashboard's own requests are not promised.
 const ROUTES = {
   public: ["/", "/healthz", "/readyz", "/tilewire.js", "/tilesets/art/tiles.png", "/socket.io/?EIO=4&transport=polling", "/socket.io/?EIO=3&transport=polling", "/socket.io/socket.io.js"],
-  admin: ["/", "/metrics", "/debug/pprof/", "/debug/pprof/heap", "/debug/pprof/goroutine?debug=1", "/debug/pprof/profile?seconds=0.1", "/debug/pprof/trace?seconds=0.1"],
+  admin: ["/", "/metrics", "/v1/characters?name=Ada", "/v1/characters?search=a", "/v1/characters?account=ada", "/v1/characters/1", "/debug/pprof/", "/debug/pprof/heap", "/debug/pprof/goroutine?debug=1", "/debug/pprof/profile?seconds=0.1", "/debug/pprof/trace?seconds=0.1"],
 };
 
 /** Serves the game of `init` to one player. @param {string} binary @returns {Promise<string[]>} each route's answer, and each metric and series */
