@@ -12,7 +12,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/tilewire/tilewire/internal/edge"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/router/message"
 	"github.com/tilewire/tilewire/internal/runner"
 	"github.com/tilewire/tilewire/internal/wire"
@@ -177,7 +177,7 @@ func (r *Room) finishCall(id int64, text []byte) {
 	k, err := r.kind.calls[c.Name], ended.Error.Err()
 	if k == nil || k.then == nil {
 		if err != nil {
-			r.game.sampled.Error("a call has failed", r.where(c.Name).fields(zap.String("error", edge.Clip(err.Error())))...)
+			r.game.sampled.Error("a call has failed", r.where(c.Name).fields(zap.String("error", refusal.Clip(err.Error())))...)
 			r.refuse(&c.Asker, message.Failed)
 		}
 		return

@@ -7,7 +7,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/tilewire/tilewire/internal/edge"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/router/message"
 	"github.com/tilewire/tilewire/internal/wire"
 )
@@ -59,7 +59,7 @@ func (r *Room) handle(h *handler, from asker, fixed []reflect.Value, args wire.L
 	case isMisfit && from == nobody: // a build with other parameters has stored it
 		r.game.sampled.Error("a room drops a message that does not fit its handler", r.where(h.name).fields(quoted(from, args))...)
 	case err != nil && from == nobody:
-		r.game.sampled.Warn("a handler returned an error that nobody waits for", r.where(h.name).fields(zap.String("error", edge.Clip(err.Error())))...)
+		r.game.sampled.Warn("a handler returned an error that nobody waits for", r.where(h.name).fields(zap.String("error", refusal.Clip(err.Error())))...)
 	case err != nil:
 		r.refuse(&waiting, err)
 	case !h.takesAck:

@@ -7,8 +7,8 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/tilewire/tilewire/internal/edge"
 	"github.com/tilewire/tilewire/internal/inspect"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/router/message"
 	"github.com/tilewire/tilewire/internal/storage"
 )
@@ -44,9 +44,9 @@ func (g *Game) guard(w where, run func() error) (panicked bool, err error) {
 func (g *Game) noteRefusal(w where, err error) {
 	if misfit, is := errors.AsType[*misfit](err); is {
 		g.monitor.Refused("invalid")
-		g.sampled.Warn("refused arguments that do not fit their handler", w.fields(zap.String("error", edge.Clip(misfit.cause.Error())))...)
+		g.sampled.Warn("refused arguments that do not fit their handler", w.fields(zap.String("error", refusal.Clip(misfit.cause.Error())))...)
 	} else {
 		g.monitor.Refused("handler")
-		g.sampled.Debug("a handler returned an error", w.fields(zap.String("error", edge.Clip(err.Error())))...)
+		g.sampled.Debug("a handler returned an error", w.fields(zap.String("error", refusal.Clip(err.Error())))...)
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tilewire/tilewire/internal/edge"
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/link"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/router/message"
 	"github.com/tilewire/tilewire/internal/runner"
 	"github.com/tilewire/tilewire/internal/wire"
@@ -46,10 +46,10 @@ func (r *Room) contents() *inspect.Contents {
 		Size: r.kind.size, Public: l.Public, Locked: l.Locked, Closed: l.Closed, Labels: l.Labels, Calls: len(l.Calls), TimerCount: len(l.Timers),
 	}
 	for _, t := range l.Timers[:min(len(l.Timers), maxShownTimers)] {
-		c.Timers = append(c.Timers, inspect.Timer{At: t.At, Message: edge.Clip(string(t.Message))})
+		c.Timers = append(c.Timers, inspect.Timer{At: t.At, Message: refusal.Clip(string(t.Message))})
 	}
 	if state, err := r.stateAsJSON(); err != nil {
-		c.Fault = edge.Clip(err.Error())
+		c.Fault = refusal.Clip(err.Error())
 	} else {
 		c.State, c.StateBytes = strings.ToValidUTF8(string(state[:min(len(state), maxShownState)]), ""), len(state)
 	}
@@ -91,7 +91,7 @@ func (p *Player) isWatched() bool {
 func (p *Player) noteInput(in message.Packet) {
 	if p.isWatched() && len(in.List) > 0 {
 		name, _ := wire.CutEvent(in.List)
-		p.tap.KeepMessage(true, inspect.Message{Event: edge.Clip(string(name)), Data: in.List, Bytes: in.Size()})
+		p.tap.KeepMessage(true, inspect.Message{Event: refusal.Clip(string(name)), Data: in.List, Bytes: in.Size()})
 	}
 }
 
@@ -105,7 +105,7 @@ func (p *Player) noteFrame(frame link.Frame) {
 	if out.ID == wire.NoID {
 		name, _ = wire.CutEvent(out.List)
 	}
-	shown := inspect.Message{Event: edge.Clip(string(name)), Data: out.List, Bytes: out.Size()}
+	shown := inspect.Message{Event: refusal.Clip(string(name)), Data: out.List, Bytes: out.Size()}
 	if frame.Plain != nil {
 		shown.Data, shown.Packed = frame.Plain, true
 	}

@@ -12,7 +12,6 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/tilewire/tilewire/internal/edge"
 	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/values"
 	"github.com/tilewire/tilewire/internal/wire"
@@ -41,7 +40,7 @@ func (s *Socket) ack(id int, event string) Ack {
 	return func(args ...any) {
 		m, err := values.Encode(nil, args)
 		if err != nil {
-			s.conn.server.edge.Log.Error("an acknowledgement was not sent", zap.String("event", edge.Clip(event)), zap.Error(err))
+			s.conn.server.edge.Log.Error("an acknowledgement was not sent", zap.String("event", refusal.Clip(event)), zap.Error(err))
 			return
 		}
 		if !used.Swap(true) {

@@ -8,7 +8,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/tilewire/tilewire/internal/edge"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/values"
 	"github.com/tilewire/tilewire/internal/wire"
 )
@@ -102,7 +102,7 @@ func (s *Socket) dispatch(handlers []handler, name []byte, args wire.List, attac
 			if err != nil {
 				srv.edge.Refusals.Add("Arguments")
 				srv.edge.Log.Warn("dropped an event that does not fit its handler",
-					zap.String("event", h.event), zap.String("error", edge.Clip(err.Error())), zap.String("address", s.Address()))
+					zap.String("event", h.event), zap.String("error", refusal.Clip(err.Error())), zap.String("address", s.Address()))
 				return
 			}
 			s.call(h, in)
@@ -116,7 +116,7 @@ func (s *Socket) raise(event string, err error) {
 	srv, handlers := s.conn.server, s.listeners()
 	if !slices.ContainsFunc(handlers, func(h handler) bool { return h.catches }) {
 		srv.edge.Log.Info("middleware refused an event",
-			zap.String("event", edge.Clip(event)), zap.String("error", edge.Clip(err.Error())), zap.String("address", s.Address()))
+			zap.String("event", refusal.Clip(event)), zap.String("error", refusal.Clip(err.Error())), zap.String("address", s.Address()))
 	}
 	for _, h := range handlers {
 		if h.catches {

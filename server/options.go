@@ -32,10 +32,11 @@ type Options struct {
 	// "https://game.example" or "*" for any. It holds for polling and WebSocket.
 	// A star may also stand for subdomains, part of one, a number of an IPv4 address
 	// or the port: "https://*.game.example", "https://pr-*.game.example", "http://192.168.1.*:*".
+	// "null" is a page from a file or a sandbox.
 	Origins []string
 
 	// TrustedProxies lists the addresses and CIDR ranges whose
-	// X-Forwarded-For and X-Forwarded-Host headers are believed.
+	// X-Forwarded-For, X-Forwarded-Host and Forwarded headers are believed.
 	TrustedProxies []string
 
 	// Static holds the files served outside Path. Folders are not listed, and

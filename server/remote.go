@@ -9,7 +9,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/tilewire/tilewire/internal/edge"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/values"
 	"github.com/tilewire/tilewire/internal/wire"
 	"github.com/tilewire/tilewire/server/internal/relay"
@@ -118,7 +118,7 @@ func (n *Namespace) ask(q relay.Request) {
 func (n *Namespace) handleServerEvent(q relay.Request) {
 	srv := n.server
 	name, args := wire.CutEvent(q.JSON)
-	event := zap.String("event", edge.Clip(string(name)))
+	event := zap.String("event", refusal.Clip(string(name)))
 	var once sync.Once
 	ack := func(args ...any) {
 		m, err := values.Encode(nil, args)
@@ -141,7 +141,7 @@ func (n *Namespace) handleServerEvent(q relay.Request) {
 		srv.safely(func() {
 			in, err := params(fn.Type(), args, q.Attachments, ack)
 			if err != nil {
-				srv.edge.Log.Warn("dropped an event of serverSideEmit that does not fit its handler", event, zap.String("error", edge.Clip(err.Error())))
+				srv.edge.Log.Warn("dropped an event of serverSideEmit that does not fit its handler", event, zap.String("error", refusal.Clip(err.Error())))
 				return
 			}
 			fn.Call(in)

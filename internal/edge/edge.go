@@ -9,10 +9,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"go.uber.org/zap"
-	"go.uber.org/zap/zapcore"
+
+	"github.com/tilewire/tilewire/internal/refusal"
 )
 
 // An Edge is safe for concurrent use.
@@ -30,9 +30,7 @@ type Edge struct {
 // New returns an edge that allows some origins besides the server's own, and believes some proxies.
 // An origin that [ParseOrigin] refuses allows nothing.
 func New(origins []string, proxies []netip.Prefix, log *zap.Logger) *Edge {
-	e := &Edge{once: once{log: log, logged: map[string]map[line]bool{}}, proxies: proxies, Log: log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core {
-		return zapcore.NewSamplerWithOptions(core, 10*time.Second, 5, 0)
-	}))}
+	e := &Edge{once: once{log: log, logged: map[string]map[line]bool{}}, proxies: proxies, Log: refusal.Sampled(log)}
 	for _, origin := range origins {
 		if pattern, err := ParseOrigin(origin); err == nil {
 			e.origins = append(e.origins, pattern)
@@ -95,6 +93,3 @@ func ParseProxies(list []string) ([]netip.Prefix, error) {
 	}
 	return proxies, nil
 }
-
-// Clip keeps a client's text from filling the log.
-func Clip(text string) string { return text[:min(len(text), 200)] }

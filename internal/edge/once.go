@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"go.uber.org/zap"
+
+	"github.com/tilewire/tilewire/internal/refusal"
 )
 
 // maxRemembered is how many lines of one message are kept apart. Clients choose the names of events.
@@ -23,7 +25,7 @@ type line struct{ event, cause string }
 // WarnOnce logs a fault in a game's use of an event, once for each event and cause.
 // Past 200 of those for one message, the rest go to the sampled log.
 func (e *Edge) WarnOnce(message, event string, cause error) {
-	o, l := &e.once, line{Clip(event), cause.Error()}
+	o, l := &e.once, line{refusal.Clip(event), cause.Error()}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	log := o.log

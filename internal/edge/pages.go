@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/tilewire/tilewire/internal/engine"
+	"github.com/tilewire/tilewire/internal/refusal"
 )
 
 // Why a page is refused, and the cure.
@@ -53,7 +54,7 @@ func (e *Edge) refuseOrigin(w http.ResponseWriter, r *http.Request, origin strin
 		cause = untrustedProxy
 	}
 	e.Refusals.Add("Origins")
-	e.Log.Warn(cause, zap.String("origin", Clip(origin)), zap.String("host", Clip(r.Host)), zap.String("address", e.Address(r)))
+	e.Log.Warn(cause, zap.String("origin", refusal.Clip(origin)), zap.String("host", refusal.Clip(r.Host)), zap.String("address", e.Address(r)))
 	engine.RefuseOrigin(w)
 }
 

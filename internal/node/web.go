@@ -10,9 +10,8 @@ import (
 	"net/http"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/tilewire/tilewire/internal/engine"
+	"github.com/tilewire/tilewire/internal/refusal"
 	"github.com/tilewire/tilewire/internal/stall"
 	"github.com/tilewire/tilewire/server"
 )
@@ -54,7 +53,7 @@ func (n *Node) makeServers() (*http.Server, error) {
 
 // webServer returns one that stops with the node, after endSessions.
 func (n *Node) webServer(handler http.Handler, endSessions func(context.Context) error) *http.Server {
-	web := stall.NewServer(handler, zap.NewStdLog(n.log.WithOptions(zap.IncreaseLevel(zap.ErrorLevel))))
+	web := stall.NewServer(handler, refusal.ErrorLog(refusal.Sampled(n.log)))
 	n.onStop(func(ctx context.Context) error {
 		// Both cut what is left: a client that does not read, or a poll that is passed on to another node.
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
