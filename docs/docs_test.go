@@ -77,6 +77,24 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 	}
 }
 
+func TestEverySymptomQuotesTheProduct(t *testing.T) {
+	var code strings.Builder
+	for name, source := range files(t, ".go", ".js") {
+		if !strings.HasSuffix(name, "_test.go") {
+			code.WriteString(source)
+		}
+	}
+	quotes := regexp.MustCompile(`“(.*?)”`).FindAllStringSubmatch(files(t, ".md")["docs/troubleshooting.md"], -1)
+	if len(quotes) == 0 {
+		t.Error("docs/troubleshooting.md quotes nothing")
+	}
+	for _, quote := range quotes {
+		if !strings.Contains(code.String(), quote[1]) {
+			t.Errorf("nothing says %s", quote[0])
+		}
+	}
+}
+
 func TestEveryPublicPackageHasAnExample(t *testing.T) {
 	private := regexp.MustCompile(`(^|/)(internal|test|testdata)/`)
 	hasExample := map[string]bool{}

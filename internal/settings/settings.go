@@ -48,7 +48,7 @@ type Serve struct {
 	TLSCert        string   `group:"Web" name:"tls-cert" placeholder:"FILE" help:"A PEM certificate, for serving TLS."`
 	TLSKey         string   `group:"Web" name:"tls-key" placeholder:"FILE" help:"The certificate's PEM key."`
 	ClientScript   string   `for:"tiles rooms" group:"Web" placeholder:"FILE" help:"The file served as socket.io.js. Without it, the one in the game folder's node_modules."`
-	Latin1         bool     `group:"Web" name:"latin1" help:"Read polling requests as Socket.IO 1.x clients write them."`
+	Latin1         bool     `group:"Web" name:"latin1" help:"Read and answer polling requests as Socket.IO 1.x clients need."`
 
 	Data        string `for:"tiles rooms" group:"Storage and cluster" default:"./data" placeholder:"DIR" help:"Where the SQLite database is kept."`
 	Database    string `group:"Storage and cluster" placeholder:"URL" help:"A postgres:// URL, in place of SQLite."`
