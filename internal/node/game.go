@@ -18,6 +18,7 @@ import (
 
 	"github.com/tilewire/tilewire/assets"
 	"github.com/tilewire/tilewire/internal/builtin"
+	"github.com/tilewire/tilewire/internal/builtin/content"
 	"github.com/tilewire/tilewire/internal/settings"
 	"github.com/tilewire/tilewire/internal/tileroom"
 	"github.com/tilewire/tilewire/packets"
@@ -78,8 +79,8 @@ func gameFiles(dir string, own fs.FS) (fs.FS, error) {
 }
 
 func readGame(p Program, files fs.FS, folder settings.Folder) (*Game, error) {
-	content, err := assets.Load(files, collision(folder.Collision))
-	g := &Game{Game: content, Files: files, Rules: p.AllRules(&content.Resources, builtin.Edition)}
+	loaded, err := assets.Load(files, collision(folder.Collision))
+	g := &Game{Game: loaded, Files: files, Rules: p.AllRules(&loaded.Resources, builtin.Edition)}
 	faults := split(err)
 	for _, id := range slices.Sorted(maps.Keys(g.Resources.Monsters)) {
 		if name := g.Resources.Monsters[id].Fields.Behaviour; g.Rules.Behaviours[name] == nil {
@@ -197,11 +198,12 @@ func ParseDictionary(name string, defaults, file []byte, rules *world.Rules) (d 
 	return d, warnings, nil
 }
 
-// StartMap returns the map that the setting names in any letter case or, without it, the first.
+// StartMap returns the map that the setting names in any letter case or, without it, the first that is not closed to new characters.
 func (g *Game) StartMap(chosen string) (string, error) {
 	names := slices.Sorted(maps.Keys(g.Maps))
 	if chosen == "" {
-		return names[0], nil
+		isOpen := func(name string) bool { return content.IsEntrance(g.Maps[name]) || len(g.Maps[name].OfClass("spawn")) == 0 }
+		return names[max(0, slices.IndexFunc(names, isOpen))], nil
 	}
 	name, found := tileroom.FindMap(g.Maps, chosen)
 	if !found {

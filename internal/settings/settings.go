@@ -23,7 +23,7 @@ type Serve struct {
 	Folder `group:"Game"`
 	File   `group:"Game"`
 
-	StartMap    string        `for:"tiles" group:"Game" placeholder:"NAME" help:"The map where new characters start. Without it, the first map by name."`
+	StartMap    string        `for:"tiles" group:"Game" placeholder:"NAME" help:"The map where new characters start. Without it, the first by name that has no spawn whose entrance is false."`
 	Watch       bool          `for:"tiles hosted" group:"Game" help:"Reload a map when it, or a tileset, template or image of it, is saved. Restart a hosted game when its code is."`
 	RoomSize    int           `for:"tiles hosted" group:"Game" default:"100" min:"1" help:"How many players a room holds before another instance of its map opens. If it is given, also how many connections a hosted game's copy takes."`
 	TickRate    int           `for:"tiles rooms" group:"Game" default:"20" min:"1" max:"240" help:"Ticks a second, unless a room type has its own rate."`
