@@ -5,10 +5,11 @@ import { existsSync, readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { clerk } from "./release/clerk.mjs";
 import { replayAll, restore } from "./release/databases.mjs";
+import { INN, patron } from "./release/patron.mjs";
 import { JWT_KEY, join } from "./release/play.mjs";
 import { releases } from "./release/releases.mjs";
 import { startPostgres } from "./support/services.mjs";
-import { build, serve } from "./support/tilewire.mjs";
+import { binary as tilewire, build, serve } from "./support/tilewire.mjs";
 import { until } from "./support/wait.mjs";
 
 // As a grace time, it keeps the stored players in their instances however old the database is.
@@ -81,7 +82,35 @@ for (const release of releases) {
   });
 }
 
-for (const release of releases.filter(({ path }) => existsSync(path("ledgers")))) {
+/** The first release had neither the RPG nor room types. */
+const having = (game) => releases.filter(({ path }) => existsSync(path(game)));
+
+for (const release of having("inn")) {
+  for (const [name, stored] of Object.entries(JSON.parse(readFileSync(release.path("inn", "players.json"), "utf8")))) {
+    test(`the RPG in ${name} of ${release.name} opens whole, and its quest can be finished`, async (t) => {
+      const server = await serve({ ...(await restore(release.path("inn", name), postgres)), game: INN, grace: A_CENTURY });
+      t.after(() => server.stop());
+      const patrons = await Promise.all(stored.map(({ token }) => patron(release, { url: server.url, token })));
+      t.after(() => patrons.forEach(({ client }) => client.close()));
+      assert.deepEqual(await Promise.all(patrons.map(({ look }) => look())), stored.map(({ sees }) => sees));
+
+      const [{ client, walkTo, tellHost }] = patrons;
+      await walkTo(0, 1);
+      client.moveTo(3, 1);
+      await until(() => client.map.name === "inn" && client.self);
+      await walkTo(1, 1);
+      assert.deepEqual(await tellHost("Done"), ["Done", "Ale"], "the quest is ready, and the tip was taken");
+      client.claim(client.vars.get("tilewire.mail")[0].id);
+      await until(() => client.balances.get("gold") === stored[0].sees.balances.gold + 20 + 4);
+    });
+  }
+
+  test(`the recordings of the RPG of ${release.name} replay, tick for tick`, () => {
+    assert.deepEqual(replayAll(tilewire(), release.path("inn", "recordings")).map((room) => room.split("#")[0]), ["cellar", "inn"]);
+  });
+}
+
+for (const release of having("ledgers")) {
   const ledgers = build("./test/release/ledgers");
   for (const [name, { sees, list }] of Object.entries(JSON.parse(readFileSync(release.path("ledgers", "players.json"), "utf8")))) {
     test(`the named rooms in ${name} of ${release.name} open whole, and take new saves`, async (t) => {

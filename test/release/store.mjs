@@ -9,6 +9,7 @@ import { folder, serve } from "../support/tilewire.mjs";
 import { until } from "../support/wait.mjs";
 import { clerk } from "./clerk.mjs";
 import { storeDatabases } from "./databases.mjs";
+import { INN, patron } from "./patron.mjs";
 import { JWT_KEY, join } from "./play.mjs";
 import { MODULE, apiFile, apidiff, release } from "./releases.mjs";
 import { commandLine, describeServer, settingNames } from "./surface.mjs";
@@ -103,8 +104,48 @@ async function keepLedgers(flags, signal) {
   return { sees, list };
 }
 
+/** Two patrons shop, trade and form a party, and stop in their own cellar with a quest half done. @param {object} flags @param {string} signal ends the server */
+async function visitInn(flags, signal) {
+  const server = await serve({ ...flags, game: INN }, { binary: tilewire });
+  const patrons = [await patron(release(name), { url: server.url, name: "Ada" }), await patron(release(name), { url: server.url, name: "Bø" })];
+  const [ada, bo] = patrons.map(({ client }) => client);
+  const command = (name, value) => fetch(`${server.adminUrl}/v1/characters/${ada.self.character}/commands`, { method: "POST", body: JSON.stringify({ name, value }) });
+  await command("grant", { goods: [{ item: 3, count: 1, data: { engraved: "雪" } }] });
+  await command("mail", { from: "Cy", text: `a "gift"`, money: { gold: 4 } });
+  await until(() => ada.inventory.size === 1 && ada.vars.get("tilewire.mail")?.length);
+  for (const answer of ["Work", "Tip", "Ale"]) await patrons[0].tellHost(answer);
+  ada.buy(1, 3);
+  await until(() => ada.inventory.size === 2);
+
+  ada.trade(bo.self.id);
+  bo.trade(ada.self.id);
+  await until(() => ada.vars.get("tilewire.trade"));
+  ada.offer({ slots: [{ slot: 2, count: 1 }], money: { gold: 1 } });
+  const { revision } = await until(() => bo.vars.get("tilewire.trade")?.theirs.goods.length && bo.vars.get("tilewire.trade"));
+  for (const client of [ada, bo]) client.confirm(revision);
+  await until(() => bo.inventory.size === 1);
+
+  const invitation = patrons[1].next("invitation");
+  ada.invite("party", "Bø");
+  bo.accept((await invitation).channel);
+  await until(() => [...bo.channels].length === 1);
+  for (const client of [ada, bo]) {
+    client.moveTo(5, 2);
+    await until(() => client.map.name === "cellar" && client.self);
+  }
+  ada.use(patrons[0].all("usable")[0].id);
+  await until(() => ada.inventory.size === 3);
+  await sleep(6000); // for a checkpoint
+  const players = [];
+  for (const { client, look } of patrons) players.push({ token: client.token, sees: await look() });
+  await server.stop(signal);
+  for (const client of [ada, bo]) client.close();
+  return players;
+}
+
 cpSync(joinPath(source, "client/src"), path("client"), { recursive: true });
 storeAPI();
 await storeSurface();
 await storeDatabases(path, play);
 await storeDatabases((...parts) => path("ledgers", ...parts), keepLedgers);
+await storeDatabases((...parts) => path("inn", ...parts), visitInn);
