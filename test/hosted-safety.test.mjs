@@ -1,7 +1,7 @@
 // A hosted game that crashes, hangs, stalls or never starts, and a tilewire that is stopped or killed.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -185,6 +185,30 @@ describe("a hosted game", { concurrency: 3 }, () => {
     writeFileSync(join(cwd, "main.mjs"), main);
     await movesFrom(client, pid);
     assert.doesNotMatch(server.output.stderr, /scores\.json/);
+  });
+
+  test("restarts under --watch in the folder that has taken its own's place, and goes on watching there", async (t) => {
+    const version = (name) => folder({ "name.txt": name, "main.mjs": `import { readFileSync } from "node:fs"; console.log("runs", readFileSync("name.txt", "utf8")); ${importGame}` });
+    const [first, live] = [version("first"), join(folder(), "live")];
+    symlinkSync(first, live);
+    const server = await host(t, { watch: true }, { cwd: live, env: { PWD: live }, command: ["node", "main.mjs"] });
+    await server.logged(/runs first/);
+
+    const moved = version("moved");
+    renameSync(first, join(folder(), "old"));
+    renameSync(moved, first);
+    await server.logged(/runs moved/);
+
+    rmSync(first, { recursive: true });
+    await server.logged(/the game's folder: .*live: no such file/);
+    renameSync(version("restored"), first);
+    await server.logged(/runs restored/);
+
+    symlinkSync(version("linked"), `${live}.next`);
+    renameSync(`${live}.next`, live);
+    await server.logged(/runs linked/);
+    writeFileSync(join(live, "main.mjs"), `console.log("runs edited"); ${importGame}`);
+    await server.logged(/runs edited/);
   });
 
   const socketIO = `require(${JSON.stringify(join(ROOT, "node_modules/socket.io"))})`;

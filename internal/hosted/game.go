@@ -20,6 +20,7 @@ var First = storage.RoomID{Name: "copy", Instance: 1}
 // Config says how to run a game.
 type Config struct {
 	Command      []string
+	Dir          string // where it runs; if empty, in tilewire's working directory, wherever that has been moved
 	Environment  []string
 	StartTimeout time.Duration
 	StopTimeout  time.Duration

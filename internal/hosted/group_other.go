@@ -13,7 +13,7 @@ import (
 // group cannot be made on this system.
 type group struct{ exited chan struct{} }
 
-func startGroup(_, _ []string, _ string, _ *zap.Logger) (*group, error) {
+func startGroup(_ *Config, _ []string, _ string, _ *zap.Logger) (*group, error) {
 	return nil, errors.New("hosting needs Linux or macOS; on Windows, use WSL or Docker")
 }
 

@@ -3,6 +3,7 @@
 package hosted
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -26,7 +27,10 @@ type group struct {
 	output          *output
 }
 
-func startGroup(command, environment []string, folder string, log *zap.Logger) (_ *group, err error) {
+func startGroup(config *Config, environment []string, folder string, log *zap.Logger) (_ *group, err error) {
+	if _, err := os.Stat(cmp.Or(config.Dir, ".")); err != nil { // Start would blame the command
+		return nil, fmt.Errorf("the game's folder: %w", err)
+	}
 	g := &group{keeper: exec.Command("/bin/sh", "-c", keep, "tilewire-keeper", folder), exited: make(chan struct{})}
 	g.keeper.Env, g.keeper.SysProcAttr = []string{"PATH=" + os.Getenv("PATH") + ":/usr/bin:/bin"}, &syscall.SysProcAttr{Setpgid: true}
 	if g.lifeline, err = g.keeper.StdinPipe(); err != nil {
@@ -36,8 +40,8 @@ func startGroup(command, environment []string, folder string, log *zap.Logger) (
 		return nil, fmt.Errorf("a hosted game needs a shell: %w", err)
 	}
 
-	g.command = exec.Command(command[0], command[1:]...)
-	g.command.Env, g.command.SysProcAttr = environment, &syscall.SysProcAttr{Setpgid: true, Pgid: g.id()}
+	g.command = exec.Command(config.Command[0], config.Command[1:]...)
+	g.command.Dir, g.command.Env, g.command.SysProcAttr = config.Dir, environment, &syscall.SysProcAttr{Setpgid: true, Pgid: g.id()}
 	g.output, err = logOutput(g.command, log)
 	if err == nil {
 		_, err = g.command.StdinPipe() // open and silent, as a terminal is: a game with a console may end with its input

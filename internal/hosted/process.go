@@ -82,7 +82,7 @@ func startProcess(config *Config, first bool, log *zap.Logger, receive func(*pro
 	if p.listener, err = net.Listen("unix", filepath.Join(p.folder, "pipe")); err != nil {
 		return nil, fmt.Errorf("%w; is TMPDIR too long for a socket's path?", err)
 	}
-	if p.group, err = startGroup(config.Command, environment, p.folder, log); err != nil {
+	if p.group, err = startGroup(config, environment, p.folder, log); err != nil {
 		return nil, errors.Join(err, p.listener.Close())
 	}
 	p.reading.Go(func() { p.serve(receive) })

@@ -26,25 +26,19 @@ var codeExtensions = []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".ct
 // the JSON that the game has not loaded as a module, so neither a build nor a save restarts it for ever.
 type Code struct {
 	game    *Game
-	root    string
 	settle  time.Duration
 	folder  *watch.Folder
+	root    fs.FileInfo // at the last scan; nil if it was missing
 	digests map[string][sha256.Size]byte
 }
 
-// WatchCode starts to watch a project. Run must follow.
-func WatchCode(game *Game, root string, settle time.Duration) (*Code, error) {
-	root, err := filepath.Abs(root)
-	if err == nil {
-		root, err = filepath.EvalSymlinks(root) // as Node names its modules
-	}
+// WatchCode starts to watch the game's Dir. Run must follow.
+func WatchCode(game *Game, settle time.Duration) (*Code, error) {
+	folder, err := watch.Open(game.config.Dir)
 	if err != nil {
 		return nil, err
 	}
-	c := &Code{game: game, root: root, settle: settle}
-	if c.folder, err = watch.Open(root); err != nil {
-		return nil, err
-	}
+	c := &Code{game: game, settle: settle, folder: folder}
 	if _, err := c.scan(); err != nil {
 		return nil, errors.Join(err, c.folder.Close())
 	}
@@ -67,19 +61,28 @@ func (c *Code) Run(ctx context.Context) {
 }
 
 // scan watches the project's files, and returns one that matters and differs from the last scan.
+// That is the folder itself if it has been replaced, since a process stays in the old one.
 func (c *Code) scan() (edited string, err error) {
+	dir, before := c.game.config.Dir, c.root
+	if c.root, _ = os.Stat(dir); c.root == nil {
+		return dir, nil // the restart reports why
+	}
+	root, err := filepath.EvalSymlinks(dir) // as Node names its modules
+	if err != nil {
+		return "", err
+	}
 	digests, watched := map[string][sha256.Size]byte{}, 0
-	err = filepath.WalkDir(c.root, func(path string, entry fs.DirEntry, err error) error {
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch name := filepath.Base(path); {
 		case err != nil: // it is gone, or the game cannot read it either
 			return nil
-		case entry.IsDir() && path != c.root && (name == "node_modules" || name[0] == '.'):
+		case entry.IsDir() && path != root && (name == "node_modules" || name[0] == '.'):
 			return fs.SkipDir
 		case !entry.IsDir() && !isCode(path) && filepath.Ext(name) != ".json":
 			return nil
 		}
 		if watched++; watched > maxWatched {
-			return fmt.Errorf("%s has over %d files and folders", c.root, maxWatched)
+			return fmt.Errorf("%s has over %d files and folders", root, maxWatched)
 		}
 		c.folder.Follow(path)
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
@@ -96,6 +99,9 @@ func (c *Code) scan() (edited string, err error) {
 				edited = path
 			}
 		}
+	}
+	if !os.SameFile(c.root, before) {
+		edited = dir
 	}
 	c.digests = digests
 	return edited, errors.Join(err, c.folder.Failure())

@@ -59,7 +59,7 @@ func (n *Node) frontSettings() front.Settings {
 	}
 }
 
-func (n *Node) makeHostedGame() error {
+func (n *Node) makeHostedGame() (err error) {
 	s, sharding := n.settings, n.frontSettings()
 	port := fmt.Sprint("PORT=", n.listener.Addr().(*net.TCPAddr).Port) // unless a later one takes its place
 	config := hosted.Config{
@@ -72,6 +72,11 @@ func (n *Node) makeHostedGame() error {
 	}
 	if s.Given["grace"] {
 		config.Linger = s.Grace
+	}
+	if s.Watch { // the game follows the path, to whichever folder takes this one's place
+		if config.Dir, err = os.Getwd(); err != nil {
+			return fmt.Errorf("--watch: %w", err)
+		}
 	}
 	n.hosted = hosted.New(config)
 
@@ -132,7 +137,7 @@ func (n *Node) watchCode() error {
 	if !n.settings.Watch {
 		return nil
 	}
-	code, err := hosted.WatchCode(n.hosted, ".", settle)
+	code, err := hosted.WatchCode(n.hosted, settle)
 	if err != nil {
 		return fmt.Errorf("--watch: %w", err)
 	}
