@@ -131,6 +131,7 @@ linters:
             - github.com/tilewire/tilewire/internal/inspect$
             - github.com/tilewire/tilewire/internal/storage$
             - github.com/tilewire/tilewire/world$
+            - github.com/tilewire/tilewire/world/rpg$
           deny:
             - { pkg: github.com/tilewire/tilewire, desc: "the realm reaches rooms only through the store" }
         hosted:

@@ -11,7 +11,7 @@ for (const [title, { flags }] of Object.entries(dictionaries())) {
   test(`bench plays with ${title}`, async (t) => {
     const server = await serve(flags);
     t.after(() => server.stop());
-    const { status, stdout, stderr } = run("bench", server.url, "--players=6", "--duration=3s", "--every=200ms", "--map=brookvale,greenwood", "--json");
+    const { status, stdout, stderr } = run("bench", server.url, "--players=6", "--duration=3s", "--every=200ms", "--map=brookvale,GreenWood", "--json");
     assert.equal(status, 0, stdout + stderr);
     const report = JSON.parse(stdout);
     assert.deepEqual([report.joined, report.playing, report.errors], [6, 6, {}]);
@@ -23,9 +23,10 @@ for (const [title, { flags }] of Object.entries(dictionaries())) {
 test("bench counts the bots that fail, by cause", async (t) => {
   const server = await serve();
   t.after(() => server.stop());
-  const { status, stdout } = run("bench", server.url, "--players=3", "--map=moon");
+  const { status, stdout } = run("bench", server.url, "--players=4", "--map=moon,moon,moon,Grotto");
   assert.equal(status, 1);
-  assert.match(stdout, /joined +0 of 3[^]* 3 {2}the server refused: "unknown map"/);
+  assert.match(stdout, /joined +0 of 4[^]* 3 {2}the server refused: "unknown map"/);
+  assert.match(stdout, / 1 {2}asked for the map "Grotto" and started on "brookvale".*entrance/);
   assert.match(run("bench", "localhost:3000").stderr, /not a URL such as/);
 });
 

@@ -6,6 +6,9 @@ import (
 	"image"
 	"math/rand/v2"
 	"sync"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Walkers returns what joins the bots of a Load to the tile world, the same number to each map.
@@ -22,9 +25,15 @@ func Walkers(endpoint string, maps []string, packed bool) func(context.Context, 
 		if err != nil {
 			return nil, err
 		}
+		if asked := auth["map"]; asked != "" && fold(asked) != fold(p.Map) {
+			p.Leave()
+			return nil, fmt.Errorf("asked for the map %q and started on %q; a new character can start only on an entrance", asked, p.Map)
+		}
 		return NewWalker(p), nil
 	}
 }
+
+func fold(name string) string { return norm.NFKC.String(cases.Fold().String(norm.NFKC.String(name))) }
 
 // NewWalker returns a Bot that clicks on open tiles near where it came in.
 func NewWalker(p *Player) Bot { return &walker{player: p} }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/tilewire/tilewire"
@@ -54,11 +53,9 @@ func TestTypedCommandsOnAServer(t *testing.T) {
 		ada.Command(string(rpg.Mail), rpg.Parcel{Money: world.Money{"gold": 1}})
 		equal(t, ada.Send("claim", 1), world.OK)
 
-		ada.Command(string(rpg.Move), rpg.Destination{Map: "crypt", X: new(1), Y: new(1)})
+		ada.Command(string(rpg.Move), rpg.Destination{Map: "CRYPT", X: new(1), Y: new(1)})
 		equal(t, []any{ada.Self().Tile, class.Get(ada.Entities(world.TypeUsable)[0].Fields), class.Get(ada.Self().Fields)}, []any{image.Pt(1, 1), "chest", ""})
 		equal(t, s.Log(), nil)
-		ada.Command(string(rpg.Move), rpg.Destination{Map: "cript"})
-		equal(t, []any{ada.Map(), strings.Contains(fmt.Sprint(s.Log()), "cript")}, []any{"town", true})
 	})
 }
 

@@ -20,7 +20,8 @@ func (n *Node) makeTileWorld() (err error) {
 		TickRate: s.TickRate, SegmentSize: s.SegmentSize, SameChance: n.offline, Monitor: n.metrics, Log: n.log,
 	}
 	n.knocks = hub.NewKnocks()
-	n.realm = realm.New(realm.Config{Store: n.store, Rules: game.Rules, Knock: n.knocks.Add, Monitor: n.metrics})
+	findMap := func(typed string) (string, bool) { return tileroom.FindMap(n.game.Load().Maps, typed) }
+	n.realm = realm.New(realm.Config{Store: n.store, Rules: game.Rules, FindMap: findMap, Knock: n.knocks.Add, Monitor: n.metrics})
 	config.Realm = n.realm
 	recordings, err := n.openRecordings()
 	if err != nil {

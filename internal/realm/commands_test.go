@@ -15,6 +15,7 @@ import (
 	"github.com/tilewire/tilewire/internal/runner/testdata/tally"
 	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/world"
+	"github.com/tilewire/tilewire/world/rpg"
 )
 
 func TestACommandReachesACharacterOnAnyNodeAtOnce(t *testing.T) {
@@ -28,6 +29,36 @@ func TestACommandReachesACharacterOnAnyNodeAtOnce(t *testing.T) {
 		ada.do("transfer", transfer{bo.address(), 3})
 		ada.do("transfer", transfer{ada.address(), 1})
 		expect(g.t, "from a rule", []any{ada.gold(), bo.gold(), a.stored(bo, "commands")}, "[7 3 []]")
+	})
+}
+
+func TestACommandFromOutsideNamesAMapInAnyLetterCase(t *testing.T) {
+	run(t, func(g *game) {
+		g.input("move", func(w *world.World, player *world.Entity, to string) {
+			rpg.Move.Send(w, world.Address{Character: player.Character()}, rpg.Destination{Map: to})
+		})
+		a := g.start()
+		ada := a.join("ada", "town")
+		for _, name := range []string{"CAVE", "cave"} {
+			expect(g.t, "paying "+name, a.send(world.Address{Map: name}, "pay", 1, "one order"), nil)
+		}
+		expect(g.t, "the move", a.send(ada.address(), "move", json.RawMessage(`{"Map":"Cave","x":3,"y":2}`), ""), nil)
+		pass(time.Second)
+		expect(g.t, "Ada", []any{ada.sees().Map, ada.sees().Self.Tile}, "[cave (3,2)]")
+
+		for name, want := range map[string]string{"moon": `"moon"`, "\x00": `"\x00"`} {
+			err := a.send(ada.address(), "move", rpg.Destination{Map: name}, "")
+			expect(g.t, "a move to nowhere", []any{errors.Is(err, world.ErrBadCommand), strings.HasSuffix(err.Error(), "there is no map "+want)}, "[true true]")
+		}
+		newer := storage.Profile{Offers: []storage.Offer{{Name: "moon"}}}
+		expect(g.t, "a node that has it", g.db.Store("newer").Register(g.t.Context(), newer), nil)
+		bo := a.join("bo", "town")
+		bo.leave()
+		expect(g.t, "a move to its map", a.send(bo.address(), "move", rpg.Destination{Map: "moon"}, ""), nil)
+
+		ada.do("move", "Wood")
+		pass(time.Second)
+		expect(g.t, "after a rule's move", []any{ada.sees().Map, a.Logged(`has no map "Wood"`)}, "[town 1]")
 	})
 }
 

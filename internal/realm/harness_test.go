@@ -143,9 +143,11 @@ func (g *game) start() *node {
 	g.started++
 	n.Node = tally.NewNode(g.db.Store(n.id))
 	knocks := hub.NewKnocks()
-	n.realm = realm.New(realm.Config{Store: n.Store, Rules: g.rules, Knock: knocks.Add, Monitor: n.Monitor})
+	terrain := map[string]*world.Map{}
+	findMap := func(typed string) (string, bool) { return tileroom.FindMap(terrain, typed) }
+	n.realm = realm.New(realm.Config{Store: n.Store, Rules: g.rules, FindMap: findMap, Knock: knocks.Add, Monitor: n.Monitor})
 	config := tileroom.Config{
-		Rules: g.rules, Resources: g.resources, Maps: map[string]*world.Map{}, StartMap: "town", TickRate: int(time.Second / period), SegmentSize: 16,
+		Rules: g.rules, Resources: g.resources, Maps: terrain, StartMap: "town", TickRate: int(time.Second / period), SegmentSize: 16,
 		Realm: n.realm, Monitor: n.Monitor, Log: n.Log,
 	}
 	for _, name := range []string{"town", "cave", "wood"} {

@@ -12,12 +12,15 @@ import (
 	"github.com/tilewire/tilewire/internal/inspect"
 	"github.com/tilewire/tilewire/internal/storage"
 	"github.com/tilewire/tilewire/world"
+	"github.com/tilewire/tilewire/world/rpg"
 )
 
 // Config is what a Realm is made of.
 type Config struct {
 	Store storage.Store
 	Rules *world.Rules
+	// FindMap returns the true spelling of one of this node's maps, whose name was typed in any letter case.
+	FindMap func(typed string) (name string, found bool)
 	// Knock has a character's room or, if character is 0, the given one look in the store soon. It must not block.
 	Knock   func(room storage.RoomID, character int64)
 	Monitor inspect.Monitor
@@ -47,6 +50,14 @@ func (r *Realm) Send(ctx context.Context, to world.Address, command string, valu
 	if err := r.config.Rules.CheckCommand(command, text); err != nil {
 		return badCommand(err)
 	}
+	if name, found := r.config.FindMap(to.Map); found {
+		to.Map = name
+	}
+	if command == string(rpg.Move) {
+		if text, err = r.resolveMove(ctx, text); err != nil {
+			return err
+		}
+	}
 	letter, err := EncodeLetter(world.Letter{To: to, Name: command, Value: text})
 	if err != nil {
 		return err
@@ -57,6 +68,24 @@ func (r *Realm) Send(ctx context.Context, to world.Address, command string, valu
 	r.config.Monitor.Count(inspect.LetterSent)
 	r.config.Knock(letter.To, letter.Character)
 	return nil
+}
+
+// resolveMove spells a move's map as the game does, and refuses one that no node has. A room can do neither, as it knows only its own.
+func (r *Realm) resolveMove(ctx context.Context, move json.RawMessage) (json.RawMessage, error) {
+	var to rpg.Destination
+	_ = json.Unmarshal(move, &to) // a game may have put a command of another shape in its place
+	switch name, found := r.config.FindMap(to.Map); {
+	case to.Map == name:
+		return move, nil
+	case found:
+		to.Map = name
+		return canonical(to)
+	}
+	_, offered, err := r.config.Store.Offered(ctx, to.Map) // by a node with a newer game
+	if err == nil && !offered {
+		err = badCommand(fmt.Errorf("there is no map %.80q", to.Map))
+	}
+	return move, err
 }
 
 // canonical encodes a value with its keys sorted, so that a sender who repeats a command need not repeat their order.

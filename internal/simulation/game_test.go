@@ -97,7 +97,8 @@ type game struct {
 func newGame(p *process, s *store, knocks *hub.Knocks, log *zap.Logger) game {
 	config := tileWorld(p.version)
 	config.Monitor, config.Log = p.sim.audit, log
-	config.Realm = realm.New(realm.Config{Store: s, Rules: config.Rules, Knock: knocks.Add, Monitor: p.sim.audit})
+	findMap := func(typed string) (string, bool) { return tileroom.FindMap(config.Maps, typed) }
+	config.Realm = realm.New(realm.Config{Store: s, Rules: config.Rules, FindMap: findMap, Knock: knocks.Add, Monitor: p.sim.audit})
 	return game{must(tileroom.New(config)), s}
 }
 
