@@ -96,6 +96,7 @@ test("a guest signs in with a provider's newest key, keeps its character, and is
   const { reason, until: end } = await ban({ reason: "<rude>", seconds: 3600 });
   assert.deepEqual([reason, Math.round((Date.parse(end) - Date.now()) / 3600_000)], ["<rude>", 1]);
   assert.equal(await (await bare(t, server, `EIO=3&token=${token}`)).next("44"), '44"banned"');
+  await server.logged(/(turned away a character that is banned;[^]*){3}/);
 });
 
 test("a provider that is down keeps out its accounts and nobody else", async (t) => {
@@ -118,8 +119,10 @@ test("a connection makes three guests, and an address as many as it is given", a
   }
   ws.send("40");
   assert.match(await ws.next("40", "44"), /too many new guests/);
+  await server.logged(/its connection has made too many;/);
   await join(t, server);
   await assert.rejects(join(t, server), { message: "too many new guests" });
+  await server.logged(/its address has made too many;/);
 });
 
 test("a hosted game's clients share a bound on what they leave unfinished, in the game too", async (t) => {

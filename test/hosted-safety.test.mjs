@@ -134,6 +134,8 @@ describe("a hosted game", { concurrency: 3 }, () => {
       await until(() => client.disconnected);
     }
     await server.logged(/(buffered: 0[^]*left: transport close[^]*){3}/);
+    assert.equal((await fetch(`${server.url}/hang-up`)).status, 503);
+    await server.logged(/the game cannot be reached or gave no answer;.*"path":"\/hang-up"/);
 
     const { id } = (await connect(t, server.url)).io.engine;
     const [refusal] = await once(new WebSocket(`${server.url.replace("http", "ws")}/socket.io/?EIO=4&transport=websocket&sid=${id}&sid=`), "error");

@@ -6,18 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"go.uber.org/zap"
-
 	"github.com/tilewire/tilewire/internal/engine"
 	"github.com/tilewire/tilewire/internal/refusal"
-)
-
-// Why a page is refused, and the cure.
-const (
-	otherOrigin = "refused a page from another origin; to allow it, add it to the Origins setting (--origins), " +
-		"or if it is this server's own, make the proxy pass its Host on, in nginx with: proxy_set_header Host $http_host"
-	untrustedProxy = "refused a page whose host only a proxy has named; add the proxy's address to the TrustedProxies setting (--trusted-proxies)"
-	noOrigin       = "refused a page from a file or a sandbox; to allow all such pages, which any site can make, add null to the Origins setting (--origins)"
 )
 
 // CheckOrigin reports whether the request should go on to the engine. If not,
@@ -47,14 +37,13 @@ func (e *Edge) CheckOrigin(w http.ResponseWriter, r *http.Request) bool {
 }
 
 func (e *Edge) refuseOrigin(w http.ResponseWriter, r *http.Request, origin string) {
-	cause := otherOrigin
+	cause := refusal.OtherOrigin
 	if opaque.MatchString(origin) {
-		cause = noOrigin
+		cause = refusal.NoOrigin
 	} else if siteOf(origin).isAt(forwardedHost(r)) {
-		cause = untrustedProxy
+		cause = refusal.UntrustedProxy
 	}
-	e.Refusals.Add("Origins")
-	e.Log.Warn(cause, zap.String("origin", refusal.Clip(origin)), zap.String("host", refusal.Clip(r.Host)), zap.String("address", e.Address(r)))
+	e.Refused(cause, e.Address(r), refusal.Text("origin", origin), refusal.Text("host", r.Host))
 	engine.RefuseOrigin(w)
 }
 

@@ -136,6 +136,7 @@ func TestWhatHappensBetweenConnectAndJoinHolds(t *testing.T) {
 			ada.Emit("join", nil)
 			pass(moment)
 			expect(t, "its end", ada.end(), want+"/server namespace disconnect")
+			expect(t, "lines in the log", n.Logged("turned away a character that is "+want), 1)
 		})
 	}
 }

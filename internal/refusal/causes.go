@@ -38,6 +38,16 @@ var (
 	Stalled  = define(zap.WarnLevel, stall.Limit, "closed a request whose client stopped sending or reading; check its network, and any proxy between")
 )
 
+// Of a page's origin.
+var (
+	OtherOrigin = define(zap.WarnLevel, "Origins", "refused a page from another origin; to allow it, add it to the Origins setting (--origins), "+
+		"or if it is this server's own, make the proxy pass its Host on, in nginx with: proxy_set_header Host $http_host")
+	UntrustedProxy = define(zap.WarnLevel, "Origins", "refused a page whose host only a proxy has named; "+
+		"add the proxy's address to the TrustedProxies setting (--trusted-proxies)")
+	NoOrigin = define(zap.WarnLevel, "Origins", "refused a page from a file or a sandbox; "+
+		"to allow all such pages, which any site can make, add null to the Origins setting (--origins)")
+)
+
 // Of what a connection sends.
 var (
 	BrokenFrame = warn("closed a WebSocket whose frame breaks RFC 6455; " +

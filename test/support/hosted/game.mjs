@@ -7,6 +7,7 @@ import { WebSocketServer } from "ws";
 
 const web = createServer((request, response) => {
   if (request.url === process.env.OWN_ROUTE) return response.end("the game's own");
+  if (request.url === "/hang-up") return request.socket.destroy();
   if (!request.url.startsWith("/who")) return response.writeHead(404).end();
   response.setHeader("Content-Type", "application/json");
   const { remoteAddress: address } = request.socket;
