@@ -6,8 +6,7 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { PHONE, launchChromium, openWindow } from "./support/browser.mjs";
 import { gameFolder, yard } from "./support/game.mjs";
-import { nginx } from "./support/proxies.mjs";
-import { freePort } from "./support/services.mjs";
+import { behindProxy } from "./support/proxies.mjs";
 import { ROOT, folder, run, serve } from "./support/tilewire.mjs";
 import { PATIENCE, until } from "./support/wait.mjs";
 
@@ -30,16 +29,6 @@ async function start(t, flags, options) {
   const server = await serve(flags, options);
   t.after(() => server.stop());
   return server;
-}
-
-/** Shows a server in two folders of an nginx that has nothing else: `game`, and `bare`, which passes on no WebSocket. */
-async function behindProxy(t, { url }) {
-  const address = `127.0.0.1:${await freePort()}`;
-  const pass = `proxy_pass ${url}/; proxy_set_header Host $http_host;`;
-  const upgrade = "proxy_http_version 1.1; proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade;";
-  const proxy = await nginx(`server { listen ${address}; location /game/ { ${pass} ${upgrade} } location /bare/ { ${pass} } }`, { game: `http://${address}/game` });
-  t.after(proxy.stop);
-  return { game: `${proxy.game}/`, bare: `http://${address}/bare/` };
 }
 
 /** Does as the dashboard's Kick, to the players of a node's one room. */

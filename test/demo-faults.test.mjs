@@ -1,12 +1,11 @@
 // What the demo's page says and keeps when its server stalls, stops, drains or refuses, and when its art does not load.
 import assert from "node:assert/strict";
-import { basename } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { BLUE, GOLD } from "../assets/demo-source/palette.js";
 import { launchChromium } from "./support/browser.mjs";
 import { Mouse } from "./support/hands.mjs";
+import { behindProxy } from "./support/proxies.mjs";
 import { startRelay } from "./support/relay.mjs";
-import { underSubPath } from "./support/faulty-proxy.mjs";
 import { serve } from "./support/tilewire.mjs";
 import { until } from "./support/wait.mjs";
 
@@ -101,30 +100,22 @@ describe("the demo's page", { concurrency: 3 }, () => {
   });
 
   test("works under a sub-path, names what the proxy fails to pass on, and draws it once it comes", async (t) => {
-    const faults = new Map([
-      ["play", (socket) => socket.destroy()],
-      ["heroes.png", (answer) => answer.writeHead(502).end()],
-      ["houses.png", (answer) => answer.writeHead(200, { "cache-control": "max-age=600" }).end("no picture")],
-    ]);
-    const asked = [];
-    const url = await underSubPath(t, shared, ({ url }, answer) => {
-      asked.push(url);
-      return faults.get(basename(url.replace(/\?.*/, "")))?.(answer);
-    });
+    const proxy = await behindProxy(t, shared);
+    const [mendSocket, mendHeroes, mendHouses] = [proxy.fail("play", "cut"), proxy.fail("heroes.png", "refused"), proxy.fail("houses.png", "garbled")];
     const cy = await Mouse.arrive(t, browser, shared, "Cy");
-    await cy.page.goto(url);
+    await cy.page.goto(proxy.game);
     await cy.sees("#notices", "did not load: heroes.png.");
-    faults.delete("heroes.png");
+    mendHeroes();
     await cy.sees("#notices", "opens no WebSocket");
-    faults.delete("play");
+    mendSocket();
     await cy.sees("#notices", "did not load: houses.png.");
     await cy.until(({ token }) => token);
     await cy.seesColour(CHEST, GOLD[2]);
     assert.ok(!(await cy.colours(ROOF)).includes(BLUE[2]));
 
-    faults.clear();
+    mendHouses();
     await cy.seesColour(ROOF, BLUE[2]);
     await cy.seesNo("#notices p");
-    assert.deepEqual(asked.filter((url) => !url.startsWith("/game/")), []);
+    assert.deepEqual(proxy.strays(), []);
   });
 });

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import { join } from "node:path";
@@ -58,6 +58,41 @@ export function nginx(servers, urls) {
   const paths = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${kind};`).join(" ");
   const whole = `daemon off; master_process off; pid nginx.pid; events {} http { access_log off; ${paths}\n${servers} }`;
   return run(["nginx", "-e", "stderr", "-p", ".", "-c", "nginx.conf"], { "nginx.conf": whole }, urls);
+}
+
+/**
+ * Shows a server in two folders of an nginx that has nothing else: `game`, and `bare`, which passes on no WebSocket. `strays` lists all other requests.
+ * In `game`, `fail` has a file name `cut` off, `refused` or `garbled`, until the function that it returns is called.
+ * Playwright's own interception would turn the browser's cache off.
+ */
+export async function behindProxy(t, { url }) {
+  const [address, notes] = [`127.0.0.1:${await freePort()}`, folder()];
+  const pass = `proxy_pass ${url}/; proxy_set_header Host $http_host;`;
+  const proxy = await nginx(`
+    map $uri $file { ~([^/]+)/?$ $1; }
+    log_format paths $request_uri;
+    server {
+      listen ${address};
+      location / { access_log ${notes}/strays paths; return 404; }
+      location /bare/ { ${pass} }
+      location /game/ {
+        if (-f ${notes}/$file.cut) { return 444; }
+        if (-f ${notes}/$file.refused) { return 502; }
+        if (-f ${notes}/$file.garbled) { expires 10m; return 200 garbled; }
+        ${pass} proxy_http_version 1.1; proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade;
+      }
+    }`, { game: `http://${address}/game` });
+  t.after(proxy.stop);
+  return {
+    game: `${proxy.game}/`,
+    bare: `http://${address}/bare/`,
+    strays: () => readFileSync(join(notes, "strays"), "utf8").split("\n").filter(Boolean),
+    fail(file, how) {
+      const note = join(notes, `${file}.${how}`);
+      writeFileSync(note, "");
+      return () => rmSync(note);
+    },
+  };
 }
 
 const sites = (port) => ({ root: `https://game.example:${port}`, subPath: `https://www.example:${port}/game` });
