@@ -81,6 +81,8 @@ export interface Client<Game extends GameTypes = {}> extends RpgMethods {
   readonly ready: Promise<void>;
   /** After a drop it is `connecting` again, and the mirror stands still. `closed` is final. */
   readonly status: Status;
+  /** Whether the server has announced this drop, as it does when it stops in order or is updated. It holds until the next map. */
+  readonly draining: boolean;
   readonly token: string | undefined;
   /** Why and until when, if the connect error `banned` has said so. */
   readonly ban: Ban | undefined;

@@ -197,13 +197,13 @@ test("the page says why it cannot play, and has a way on", async (t) => {
   await goOn("Join again");
 
   const drained = server.stop(); // as Drain does
-  await says(page, "Reconnecting…");
+  await says(page, /closed the connection on purpose.*Reconnecting…/);
   await drained;
   server = await start(t, { game, listen, data: server.data });
   await says(page, "yard");
 
   await server.stop("SIGKILL");
-  await says(page, "Reconnecting…");
+  await says(page, /^(The connection is lost|tilewire: .* cannot be reached)\. Reconnecting…/);
   server = await start(t, { game, listen }); // with no characters
   await says(page, "This server does not know your character.");
   assert.equal(await token(), first);

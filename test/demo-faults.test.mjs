@@ -64,7 +64,7 @@ describe("the demo's page", { concurrency: 3 }, () => {
     await ada.seesColour(CHEST, GOLD[2]);
 
     assert.equal(await server.stop(), 0); // which drains it
-    await ada.sees("#notices", "The server has stopped");
+    await ada.sees("#notices", "The server has closed the connection on purpose");
     assert.equal(await ada.page.locator("#gate").isVisible(), false);
   });
 

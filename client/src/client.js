@@ -42,6 +42,7 @@ class GameClient extends Inputs {
   slots = { inventory: 0, equipment: 0 };
   /** @type {Ban | undefined} */
   ban;
+  draining = false;
 
   #events = new Emitter();
   #messages = new Emitter();
@@ -202,6 +203,7 @@ class GameClient extends Inputs {
     const { map, entities, self, tickRate } = this;
     const predicts = this.#predicts && map && self && Prediction.isPossible(this.#link.dictionary);
     this.#prediction = predicts ? new Prediction(map, entities.values(), self, tickRate, performance.now(), this.#prediction) : undefined;
+    this.draining = false;
     this.#become("playing");
     this.#steering.renew();
     this.#events.notify("map", this.#mirror.map);
@@ -232,6 +234,7 @@ class GameClient extends Inputs {
       for (const [name, value] of own[player.messages] ?? []) this.#receiveMessage(name, value);
       this.#events.notify("update", packet[game.tick] ?? 0);
     }
+    if (own[player.closed] === "draining") this.draining = true;
     if (FINAL_REASONS.includes(own[player.closed])) this.#link.close(own[player.closed]);
   }
 

@@ -11,7 +11,8 @@ export function showConnection(client) {
   function tell() {
     clearTimeout(stall);
     stall = undefined;
-    const away = client.map ? "The server has stopped, or cannot be reached. Reconnecting…" : "Connecting to the server…";
+    const cause = client.draining ? "The server has closed the connection on purpose, as for a restart or an update." : "The server has stopped, or cannot be reached.";
+    const away = client.map ? `${cause} Reconnecting…` : "Connecting to the server…";
     setNotice("server", client.status === "connecting" ? away : "");
   }
 

@@ -57,10 +57,16 @@ export function showStatus(client) {
     document.body.classList.toggle("offline", client.status !== "playing");
   }
   const sayMap = () => say(client.map?.name ?? "");
+  /** @param {string} [failure] why the last attempt has failed */
+  function sayAway(failure) {
+    const drained = "The server has closed the connection on purpose, as for a restart or an update";
+    const causes = client.draining ? [drained, failure] : [failure ?? "The connection is lost"];
+    say([...causes.filter(Boolean), "Reconnecting…"].join(". "));
+  }
 
   client.on("map", sayMap);
-  client.on("status", (status) => status === "connecting" && say("The connection is lost. Reconnecting…"));
-  client.on("connectError", ({ message }) => say(`${message}. Reconnecting…`));
+  client.on("status", (status) => status === "connecting" && sayAway());
+  client.on("connectError", ({ message }) => sayAway(message));
   client.on("refused", ({ action, reason }) => {
     if (action === "attack") return; // too soon, or the monster stepped away: the next swing may hit
     say(REFUSALS[reason] ?? `The server refused ${action}: ${reason}.`);
