@@ -250,7 +250,7 @@ func TestNodesThatStartTogetherShareOneSchema(t *testing.T) {
 		}
 		d.OK(all.Wait())
 		d.Equal(len(must(d.start().Roster(d.Context())).Nodes), 4)
-		d.Equal(d.value(`SELECT count(*) FROM goose_db_version`), "6")
+		d.Equal(d.value(`SELECT count(*) FROM goose_db_version`), fmt.Sprint(1+len(migrationFiles))) // the first row is format 0
 	}, "postgres", "session pooler", "transaction pooler")
 }
 
