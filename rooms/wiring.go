@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 
 	"go.uber.org/zap"
@@ -48,7 +49,7 @@ func build(setup any, settings roomtypes.Settings) (roomtypes.Game, error) {
 	case len(g.kinds) == 0:
 		g.faults = append(g.faults, errors.New("the game has no room type: see rooms.Define"))
 	case g.identify != nil && settings.Accounts != nil:
-		g.faults = append(g.faults, errors.New("the game has its own Identify, so neither --jwt-key, --jwks-url nor Game.Accounts would be used"))
+		g.faults = append(g.faults, errors.New("the game has its own Identify, so neither --jwt-key, --jwks-url nor Game.Accounts would be used: remove one of the two"))
 	case g.identify == nil && settings.Accounts == nil && settings.NoGuests:
 		g.faults = append(g.faults, errors.New("--no-guests needs --jwt-key or --jwks-url, or nobody could play"))
 	}
@@ -78,7 +79,25 @@ func (g wiredGame) Offers() (offers []storage.Offer) {
 	return offers
 }
 
+func (g wiredGame) Warnings() []error {
+	if g.identify == nil || !g.settings.NoGuests {
+		return nil
+	}
+	return []error{errors.New("--no-guests asks for no token here, since the game has its own Identify: " +
+		"it turns away only a client to whom that gives an empty id")}
+}
+
 func (g wiredGame) Static() fs.FS { return g.static }
+
+func (g wiredGame) HasPage() bool {
+	if g.static != nil {
+		if _, err := fs.Stat(g.static, "index.html"); err == nil {
+			return true
+		}
+	}
+	_, pattern := g.routes.Handler(&http.Request{Method: http.MethodGet, URL: &url.URL{Path: "/"}})
+	return pattern != ""
+}
 
 func (g wiredGame) Routes(other http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -12,7 +12,7 @@ import (
 )
 
 const noClient = "socket.io-client was not found: run `npm install socket.io-client@VERSION` in the game's folder, " +
-	"with the version that the game was written for, or name the file in the ClientScript setting"
+	"with the version that the game was written for, or name the file with --client-script (in package server, Options.ClientScript)"
 
 func (srv *Server) serveOther(w http.ResponseWriter, r *http.Request) {
 	if (r.Method == http.MethodGet || r.Method == http.MethodHead) && srv.hasStatic(r.URL.Path) {

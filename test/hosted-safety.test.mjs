@@ -215,7 +215,8 @@ describe("a hosted game", { concurrency: 3 }, () => {
 
   const socketIO = `require(${JSON.stringify(join(ROOT, "node_modules/socket.io"))})`;
   for (const [name, code, message] of [
-    ["ends at once", "", /has ended with exit status 0, and the command has not started a Node program that loads socket\.io/],
+    ["ends at once", "", /has ended with exit status 0 before it attached socket\.io or listened/],
+    ["ends before it listens", `${socketIO}(require("http").createServer()); process.exit(3)`, /status 3 after it loaded socket\.io, and before it listened/],
     ["throws", 'throw new Error("no config")', /no config[^]*has ended with exit status 1/],
     ["never loads socket.io", 'require("http").createServer().listen(0, "127.0.0.1")', /the game listens, but has not loaded socket\.io.*--start-timeout/],
     ["never listens", `${socketIO}(require("http").createServer()); setInterval(() => {}, 1000)`, /has loaded socket\.io, but its HTTP server has not called listen/],
@@ -224,6 +225,7 @@ describe("a hosted game", { concurrency: 3 }, () => {
       const server = start(binary(), [...SERVE, "--start-timeout=3s", "--", "node", "-e", code]);
       assert.deepEqual(await once(server.child, "close"), [1, null]);
       assert.match(server.output.stderr, message);
+      assert.doesNotMatch(server.output.stderr, /restart in/);
       assert.equal(server.output.stdout, "");
     });
   }

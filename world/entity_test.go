@@ -1,6 +1,7 @@
 package world
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -67,16 +68,18 @@ func TestWhereAPlayerJoins(t *testing.T) {
 	m.Objects[1].Name, m.Objects[2].Name = "gate", "nest"
 	r := open(t, m, nil, State{})
 	for i, c := range []struct {
-		place Place
-		want  int
+		place  Place
+		want   int
+		faults string
 	}{
-		{Place{Map: "yard", Tile: new(pt(1, 0))}, 1},
-		{Place{Map: "yard", Tile: new(pt(2, 0))}, 0},
-		{Place{Map: "gone", Tile: new(pt(1, 0))}, 0},
-		{Place{Map: "yard", Object: "nest"}, 4},
-		{Place{Map: "yard", Object: "renamed"}, 0},
+		{Place{Map: "yard", Tile: new(pt(1, 0))}, 1, "[]"},
+		{Place{Map: "yard", Tile: new(pt(2, 0))}, 0, "[]"},
+		{Place{Map: "gone", Tile: new(pt(1, 0))}, 0, `[a character arrives here, since the game has no map "gone"]`},
+		{Place{Map: "yard", Object: "nest"}, 4, "[]"},
+		{Place{Map: "yard", Object: "renamed"}, 0, `[a character arrives at a spawn, since the map has no object "renamed"]`},
 	} {
-		r.play(Turn{Joins: []Character{{ID: int64(i + 1), Place: c.place}}})
+		changes := r.play(Turn{Joins: []Character{{ID: int64(i + 1), Place: c.place}}})
+		equal(t, fmt.Sprint(changes.Faults), c.faults)
 		equal(t, r.Player(int64(i+1)).Tile().X, c.want)
 	}
 }

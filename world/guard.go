@@ -14,7 +14,7 @@ const maxFaults = 100
 
 var errPanicked = errors.New("it has panicked")
 
-// fault reports something that came to nothing, and changes no state.
+// fault reports what could not be done as it was asked, and changes no state.
 func (w *World) fault(format string, args ...any) {
 	if !w.config.Unwatched && len(w.changes.Faults) < maxFaults {
 		w.changes.Faults = append(w.changes.Faults, fmt.Errorf(format, args...))

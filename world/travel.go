@@ -95,6 +95,9 @@ func (w *World) arrivalTile(p Place) image.Point {
 	if m := w.config.Map; p.Tile != nil && p.Map == m.Name && w.Open(p.Tile.Sub(m.Origin)) {
 		return p.Tile.Sub(m.Origin)
 	}
+	if m := w.config.Map; p.Object != "" && p.Map == m.Name && !slices.ContainsFunc(m.Objects, func(o Object) bool { return o.Name == p.Object }) {
+		w.fault("a character arrives at a spawn, since the map has no object %.80q", p.Object)
+	}
 	return w.SpawnTile(p.Object)
 }
 

@@ -111,7 +111,7 @@ type Changes struct {
 	Events   []Event
 	Refused  []Refused
 	Panics   []error // the panics of rules, with their stacks
-	Faults   []error // messages and letters that came to nothing
+	Faults   []error // what could not be done as it was asked, such as a message, a letter or an arrival
 
 	Told      []Notice // for players of this room
 	Published []Notice // for players of all rooms, this one among them

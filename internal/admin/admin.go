@@ -48,6 +48,8 @@ func Handler(config Config) http.Handler {
 	api{config}.route(mux)
 	if config.Realm != nil {
 		realmAPI{config.Realm}.route(mux)
+	} else {
+		refuseRealmAPI(mux)
 	}
 	return guard(config.Token, mux)
 }

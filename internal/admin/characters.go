@@ -37,6 +37,15 @@ func (a realmAPI) route(mux *http.ServeMux) {
 	}))
 }
 
+// refuseRealmAPI answers in its place for the other kinds of game.
+func refuseRealmAPI(mux *http.ServeMux) {
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
+		mux.Handle(method+" /v1/", endpoint(http.StatusNotFound, func(*http.Request) (any, error) {
+			return nil, refusal{http.StatusNotFound, "the admin API under /v1 is for a tile world, and this server runs another kind of game"}
+		}))
+	}
+}
+
 func (a realmAPI) find(r *http.Request) (any, error) {
 	var found []world.Presence
 	var err error

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tilewire/tilewire"
 	"github.com/tilewire/tilewire/internal/testkit"
+	"github.com/tilewire/tilewire/rooms"
 	"github.com/tilewire/tilewire/world"
 )
 
@@ -93,4 +94,17 @@ func TestTheAdminAPIAnswersEachRequest(t *testing.T) {
 	testkit.Expect(t, "lifting it", []string{ada.Closed, n.request("DELETE "+character+"/ban", ""), stored("ban")}, "[banned 204 ]")
 	unguarded, _ := send("DELETE "+character, n.adminURL, "another token")
 	testkit.Expect(t, "deleting her", []any{unguarded, n.request("DELETE "+character, ""), stored("character")}, "[401 204 ]")
+}
+
+func TestAnotherKindOfGameSaysThatTheAdminAPIIsForATileWorld(t *testing.T) {
+	t.Parallel()
+	n := start(t, tilewire.Game{Rooms: func(g *rooms.Game) error {
+		rooms.Define(g, rooms.Type[struct{}]{Name: "table"})
+		return nil
+	}})
+	for _, request := range []string{"GET /v1/characters?name=a", "POST /v1/characters/1/commands", "PUT /v1/characters/1/ban", "DELETE /v1/characters/1"} {
+		if got := n.request(request, "{}"); !strings.HasPrefix(got, `404 {"error":"the admin API under /v1 is for a tile world`) {
+			t.Errorf("%s: got %s", request, got)
+		}
+	}
 }

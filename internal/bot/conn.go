@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gorilla/websocket"
 	"github.com/tidwall/gjson"
@@ -140,6 +141,23 @@ func Join(ctx context.Context, endpoint string, auth map[string]string) (*Player
 		return nil, err
 	}
 	return p, nil
+}
+
+// IsOtherGame reports whether a server takes a client, and then does not give it the dictionary in time.
+// A tile world does so at once, and without its database. Any other failure is left for the bots to report.
+func IsOtherGame(ctx context.Context, endpoint string, patience time.Duration) bool {
+	connecting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	s, err := Connect(connecting, endpoint, nil)
+	if err != nil {
+		return false
+	}
+	defer s.Leave()
+	asking, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	defer context.AfterFunc(asking, s.Close)()
+	_, err = (&Player{Socket: s}).ask(`"` + dictionaryEvent + `"`)
+	return err != nil && errors.Is(asking.Err(), context.DeadlineExceeded)
 }
 
 func (p *Player) join() error {

@@ -53,6 +53,11 @@ func (c *benchCommand) Run(env *environment) error {
 	if err != nil {
 		return err
 	}
+	const patience = 3 * time.Second
+	if bot.IsOtherGame(env.ctx, endpoint, patience) {
+		return fmt.Errorf("the server is no tile world: it takes a client, and has not sent the dictionary after %v; "+
+			"load a hosted game or room types with clients of your own", patience)
+	}
 	load := bot.NewLoad(env.ctx, c.Every)
 	defer load.Close()
 	running, finish := context.WithCancel(env.ctx)
@@ -75,7 +80,10 @@ func (c *benchCommand) Run(env *environment) error {
 	} else {
 		c.print(env.stdout, report)
 	}
-	if len(report.Errors) > 0 {
+	switch {
+	case len(report.Errors) > 0 && report.Joined == 0:
+		return errors.New("some bots failed, and none joined; they need a running tile world that takes guests")
+	case len(report.Errors) > 0:
 		return errors.New("some bots failed")
 	}
 	return err

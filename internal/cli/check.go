@@ -134,6 +134,10 @@ func (c *checker) check(path string) {
 }
 
 func (c *checker) checkGame(folder string) {
+	if err := otherKind(c.program, folder); err != nil {
+		c.fault(err)
+		return
+	}
 	s := c.settings(folder)
 	c.warn(s.Unused()...)
 	game, err := node.LoadGame(c.program, s.Folder)
@@ -153,8 +157,9 @@ func (c *checker) checkRoomTypes(folder string) {
 	s := c.settings(folder)
 	c.fault(s.Conflicts())
 	c.warn(s.Unused()...)
-	names, err := node.CheckRoomTypes(c.program, s)
-	c.fault(concealed(err))
+	names, warnings, err := node.CheckRoomTypes(c.program, s)
+	c.fault(err)
+	c.warn(warnings...)
 	c.roomTypes = append(c.roomTypes, names...)
 }
 

@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -48,10 +45,11 @@ const description = `A game server for Socket.IO clients.
 
 Examples:
 
-	tilewire serve                          run the built-in game
-	tilewire serve -- node server.js        host a Node game, unchanged
-	tilewire init my-game                   start a game of your own
-	tilewire serve --game my-game --watch   run it, and reload maps as they are saved`
+	tilewire serve                               run the demo
+	tilewire serve -- node server.js             host a Node game, unchanged
+	tilewire init my-game --rooms --source DIR   start a game of room types, in Go
+	tilewire init my-game                        start a tile world
+	tilewire serve --game my-game --watch        run that, and reload maps as they are saved`
 
 const roomTypesDescription = `A game of room types, built on tilewire. Where an example says tilewire, run this program.
 
@@ -78,14 +76,16 @@ func Run(ctx context.Context, p node.Program, args []string, stdout, stderr io.W
 	if len(args) == 0 || args[0] == "help" {
 		args = append([]string{"--help"}, args[min(1, len(args)):]...)
 	}
-	line, err := parser.Parse(attachNegatives(args))
+	args = attachValues(args)
+	line, err := parser.Parse(args)
 	if answered {
 		return nil
 	}
 	if err != nil {
-		return err
+		_, masked := parser.Parse(maskSecrets(args)) // the same fault, with no secret to quote
+		return concealed(cmp.Or(masked, err))
 	}
-	return line.Run(&environment{ctx, p, stdout, stderr})
+	return concealed(line.Run(&environment{ctx, p, stdout, stderr}))
 }
 
 // fullHelp adds the kinds of game that a setting is for, and the default where a placeholder stands in its place.
@@ -98,18 +98,4 @@ func fullHelp(v *kong.Value) string {
 		return help
 	}
 	return fmt.Sprintf("%s Default: %s.", help, v.Default)
-}
-
-var negative = regexp.MustCompile(`^-\d`)
-
-// attachNegatives turns "--grace -1s" into "--grace=-1s", so that the value is judged and not taken for a flag.
-func attachNegatives(args []string) (attached []string) {
-	for i, arg := range args {
-		if i > 0 && negative.MatchString(arg) && strings.HasPrefix(args[i-1], "--") && !slices.Contains(args[:i], "--") {
-			attached[len(attached)-1] += "=" + arg
-		} else {
-			attached = append(attached, arg)
-		}
-	}
-	return attached
 }

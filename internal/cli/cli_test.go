@@ -47,6 +47,7 @@ func TestHelpAndVersionAnswerWithoutExiting(t *testing.T) {
 		"--help":       `(?s)Examples:.*tilewire serve.*Commands:`,
 		"serve --help": `(?s)Examples:.*--listen=HOST:PORT.*Default:\s+localhost:3000.*--max-lag=1s`,
 		"help serve":   `(?s)--shard-by=NAME[^-]*Only\s+for\s+a\s+hosted\s+game\..*--data=DIR[^-]*a\s+tile\s+world\s+or\s+room\s+types\.\s+Default:`,
+		"help replay":  `--tick=N[^-]*--step=N`,
 		"check -h":     `Examples:\s+tilewire check my-game`,
 		"help check":   `Examples:\s+tilewire check my-game`,
 		"version":      `^tilewire \S+ go\S+ \w+/\w+\n$`,

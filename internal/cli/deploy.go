@@ -16,9 +16,9 @@ type deployCommand struct {
 	Command []string `arg:"" optional:"" help:"After --, what starts a Node server, or the arguments of a Go program on package server alone."`
 
 	Cluster    bool   `help:"Three nodes behind a proxy, with PostgreSQL and Redis, in place of one."`
-	Kind       string `placeholder:"KIND" help:"node, game or go, for a folder that could be more than one."`
+	Kind       string `placeholder:"KIND" help:"hosted (a Node server), tiles (a tile world) or go (a Go module), for a folder that could be more than one."`
 	Main       string `placeholder:"DIR" help:"The program to build, in a Go module that has several."`
-	Source     string `placeholder:"DIR" help:"A clone of tilewire, for the image to compile."`
+	Source     string `placeholder:"DIR" help:"A clone of tilewire or its unpacked release archive, for the image to compile."`
 	Binary     string `placeholder:"FILE" help:"A tilewire for Linux, for the image to hold in place of this one."`
 	CopiesOnly bool   `help:"Write only .tilewire. To upgrade tilewire, remove that folder and repeat your command with this flag."`
 }

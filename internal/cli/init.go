@@ -13,11 +13,11 @@ type initCommand struct {
 	Dir    string `arg:"" help:"The game folder to make. It may exist."`
 	Go     bool   `help:"Add a Go module with one rule of its own."`
 	Rooms  bool   `help:"Write a Go module with room types, in place of a tile world."`
-	Source string `placeholder:"DIR" help:"The clone of tilewire that the module builds with."`
+	Source string `placeholder:"DIR" help:"A clone of tilewire or its unpacked release archive, which the module builds with."`
 }
 
 func (*initCommand) Help() string {
-	return `It writes a Tiled map and its tileset, resources.json, network.json, tilewire.toml and a page. With --rooms, it writes a Go module, its test, tilewire.toml and a page. If any of them exists, it writes nothing.
+	return `It writes a Tiled map and its tileset, resources.json, network.json, tilewire.toml and a page. With --rooms, it writes a Go module, its test, tilewire.toml and a page. If any of them exists, it writes nothing. It adds a .gitignore for data/, unless the folder has one.
 
 Examples:
 
@@ -29,9 +29,9 @@ Examples:
 func (c *initCommand) Run(env *environment) error {
 	switch {
 	case c.Go && c.Source == "":
-		return errors.New("--go needs --source DIR, a clone of tilewire, since the module is not published")
+		return errors.New("--go needs --source DIR, a clone of tilewire or its unpacked release archive, since the module is not published")
 	case c.Rooms && c.Source == "":
-		return errors.New("--rooms needs --source DIR, a clone of tilewire, since the module is not published")
+		return errors.New("--rooms needs --source DIR, a clone of tilewire or its unpacked release archive, since the module is not published")
 	case c.Rooms:
 		return c.writeRoomTypes(env)
 	case !c.Go && c.Source != "":

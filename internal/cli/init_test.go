@@ -29,9 +29,9 @@ func TestInitWritesNothingWhenItRefuses(t *testing.T) {
 		"new --go":                   "--go needs --source DIR",
 		"new --source other":         "--source is for the module that --go or --rooms adds",
 		"new --rooms":                "--rooms needs --source DIR",
-		"new --rooms --source other": "--source: other is no clone of tilewire",
-		"new --go --source other":    "--source: other is no clone of tilewire: its go.mod is not that of",
-		"new --go --source absent":   "--source: absent is no clone of tilewire: open ",
+		"new --rooms --source other": "--source: other is not tilewire's source",
+		"new --go --source other":    "--source: other is not tilewire's source, which is a clone or an unpacked release archive: its go.mod is not that of",
+		"new --go --source absent":   "--source: absent is not tilewire's source, which is a clone or an unpacked release archive: open ",
 	} {
 		if got := runLine(t, node.Program{}, "init "+line); !strings.HasPrefix(got.fault, want) {
 			t.Errorf("%s: got %+v, want %s", line, got, want)
@@ -49,6 +49,16 @@ func TestInitNamesTheModuleAfterAnyFolder(t *testing.T) {
 		got := runLine(t, node.Program{}, "init --go --source clone "+dir)
 		if text, _ := os.ReadFile(filepath.Join(dir, "go.mod")); modfile.ModulePath(text) != want {
 			t.Errorf("%s: got %+v and %s, want %s", dir, got, text, want)
+		}
+	}
+}
+
+func TestInitKeepsTheDatabaseOutOfGit(t *testing.T) {
+	inFolderWith(t, map[string]string{"old/.gitignore": "mine"})
+	for dir, want := range map[string]string{"old": "mine", "new": "/data/\n"} {
+		got := runLine(t, node.Program{}, "init "+dir)
+		if text, _ := os.ReadFile(filepath.Join(dir, ".gitignore")); got.fault != "" || string(text) != want {
+			t.Errorf("%s: got %+v and %q, want %q", dir, got, text, want)
 		}
 	}
 }

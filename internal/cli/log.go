@@ -52,8 +52,9 @@ func (w safeLines) Write(entry []byte) (int, error) {
 }
 
 // secrets matches what the errors of libraries and of a game's own code may quote: a password in a URL,
-// a token or a password as a parameter, and a JWT. A match never ends inside a JSON escape or past a string.
-var secrets = regexp.MustCompile(`(://[^\s"\\/:@]*:)(?:[^\s"\\]|\\.)*(@)|((?i:token|password)=)(?:[^\s"\\&]|\\.)+|eyJ[\w-]+\.[\w-]+\.[\w-]*`)
+// a token or a password as a parameter, a JWT, and a PEM block. A match never ends inside a JSON escape or past a string.
+var secrets = regexp.MustCompile(`(://[^\s"\\/:@]*:)(?:[^\s"\\]|\\.)*(@)|((?i:token|password)=)(?:[^\s"\\&]|\\.)+|eyJ[\w-]+\.[\w-]+\.[\w-]*` +
+	`|-----BEGIN [A-Z\d ]+-----(?:(?:[^"\\]|\\.)*?-----END [A-Z\d ]+-----|(?:[\w\s+/=]|\\[nr])*)`)
 
 func conceal(text string) string { return secrets.ReplaceAllString(text, "${1}${3}***${2}") }
 

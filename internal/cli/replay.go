@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,7 +18,8 @@ import (
 
 type replayCommand struct {
 	Path string `arg:"" name:"file" help:"A file that serve --record has written."`
-	Tick *int   `aliases:"step" placeholder:"N" help:"Stop after this tick or step, and print the state as JSON."`
+	Tick *int   `xor:"stop" placeholder:"N" help:"Stop after this tick of a tile world, and print the state as JSON."`
+	Step *int   `xor:"stop" placeholder:"N" help:"The same, for a step of room types."`
 	Game string `placeholder:"DIR" help:"The game folder, for room types that read it."`
 	settings.File
 }
@@ -28,7 +30,8 @@ func (c *replayCommand) Help() string {
 Examples:
 
     tilewire replay recordings/village-1-20260102T030405.000Z-tick0.recording
-    tilewire replay --tick 812 FILE > state.json`
+    tilewire replay --tick 812 FILE > state.json
+    go run . replay --step 40 FILE`
 }
 
 func (c *replayCommand) Run(env *environment, line *kong.Context) error {
@@ -60,7 +63,7 @@ func replayRoomTypes(env *environment, line *kong.Context) (recording.Reopen, er
 	s.Guests = true // nobody connects, so it needs no --jwt-key
 	types, err := node.DefineRoomTypes(env.program, s)
 	if err != nil {
-		return nil, concealed(err)
+		return nil, err
 	}
 	return types.Replay(metrics.New(), newLogger(env.stderr, s.LogLevel)), nil
 }
@@ -71,7 +74,8 @@ func (c *replayCommand) replay(env *environment, file io.Reader, game recording.
 		return err
 	}
 	first := r.At
-	chosen := func() bool { return c.Tick != nil && r.At == *c.Tick }
+	stop := cmp.Or(c.Tick, c.Step)
+	chosen := func() bool { return stop != nil && r.At == *stop }
 	for err == nil && !chosen() {
 		if err = env.ctx.Err(); err == nil {
 			err = r.Step()
@@ -83,8 +87,8 @@ func (c *replayCommand) replay(env *environment, file io.Reader, game recording.
 		out.SetIndent("", "  ")
 		err = out.Encode(r.State())
 	case !errors.Is(err, io.EOF):
-	case c.Tick != nil:
-		err = fmt.Errorf("it holds %ss %d to %d, and not %d", r.Unit, first, r.At, *c.Tick)
+	case stop != nil:
+		err = fmt.Errorf("it holds %ss %d to %d, and not %d", r.Unit, first, r.At, *stop)
 	case r.Differs == 0:
 		_, err = fmt.Fprintf(env.stdout, "%s: %ss %d to %d are as recorded\n", r.Name, r.Unit, first, r.At)
 	default:

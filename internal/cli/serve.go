@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/alecthomas/kong"
 
@@ -33,35 +32,48 @@ Examples:
 	tilewire serve --database postgres://db/game --redis redis://cache`
 }
 
+func (c *serveCommand) Validate() error {
+	if len(c.Program) > 0 && (c.Program[0] != "--" || len(c.Program) == 1) {
+		return fmt.Errorf("unexpected argument %s: a game folder goes after --game, and a command to host after --", c.Program[0])
+	}
+	return nil
+}
+
 func (c *serveCommand) Run(env *environment, line *kong.Context) error {
 	sources := env.sources(line)
 	if len(c.Program) > 0 {
-		if sources.Command = c.Program[1:]; c.Program[0] != "--" || len(sources.Command) == 0 {
-			return fmt.Errorf("unexpected argument %s: a game folder goes after --game, and a command to host after --", c.Program[0])
-		}
+		sources.Command = c.Program[1:]
 	}
 	s, err := sources.Load()
 	if err := errors.Join(err, s.Conflicts()); err != nil {
 		return err
 	}
 	program := env.program
+	if s.Game != "" {
+		if err := otherKind(program, s.Game); err != nil {
+			return err
+		}
+	}
 	if program.Handler == nil && !s.RoomTypes {
 		program.Handler = scaffold.Page() // the game's own public folder comes before it
 	}
 	log := newLogger(env.stderr, s.LogLevel)
-	if _, err := os.Stat(settings.FileName); err == nil && s.Game == "" && program.Files == nil && !s.Hosted() {
-		log.Warn("this is the demo: for the game in this folder, add --game .")
+	if s.Game == "" && program.Files == nil && !s.Hosted() {
+		if advice := insteadOfDemo(env.program); advice != "" {
+			log.Warn("this is the demo: for the game in this folder, " + advice)
+		}
 	}
 	for _, warning := range s.Unused() {
 		log.Warn(warning.Error())
 	}
 	n, err := node.Start(env.ctx, program, s, log)
 	if err != nil {
-		return concealed(err)
+		return err
 	}
-	fmt.Fprintln(env.stdout, "tilewire is serving", n.URL())
+	lines := fmt.Sprintln("tilewire is serving", n.URL())
 	if url := n.AdminURL(); url != "" {
-		fmt.Fprintln(env.stdout, "its dashboard is at", url)
+		lines += fmt.Sprintln("its dashboard is at", url)
 	}
-	return concealed(n.Wait())
+	fmt.Fprintln(env.stdout, lines+conceal(n.Summary())) // one write, since a reader may close the pipe after the first line
+	return n.Wait()
 }

@@ -30,7 +30,7 @@ func (p *plan) bringTilewire(o Options) (err error) {
 	name := o.Binary
 	if name == "" {
 		if runtime.GOOS != "linux" {
-			return errors.New("an image needs a tilewire for Linux; name one with --binary, or a clone to compile with --source")
+			return errors.New("an image needs a tilewire for Linux; name one with --binary, or a clone or an unpacked release archive to compile with --source")
 		}
 		if name, err = os.Executable(); err != nil {
 			return err
@@ -41,7 +41,7 @@ func (p *plan) bringTilewire(o Options) (err error) {
 		return err
 	}
 	if p.Binary, err = inspectBinary(bytes.NewReader(content)); err != nil {
-		return fmt.Errorf("%s %w; name another with --binary, or a clone to compile with --source", name, err)
+		return fmt.Errorf("%s %w; name another with --binary, or a clone or an unpacked release archive to compile with --source", name, err)
 	}
 	p.copies = map[string][]byte{CopiesFolder + "/tilewire": content}
 	p.say("The tilewire at %s is copied, so the image is for %s.", name, p.Binary.Platform)

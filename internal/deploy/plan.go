@@ -81,7 +81,7 @@ func (p *plan) hostNode(o Options) error {
 	}
 	p.Hosted, p.Command = true, append([]string{"serve", "--"}, command...)
 	p.Npm.EnvFile = strings.Contains(strings.Join(command, " "), ".env") || project.scriptsMention(".env")
-	p.say("This is a Node server, which tilewire will start with: %s", strings.Join(command, " "))
+	p.say("This is a hosted game: a Node server, which tilewire will start with: %s", strings.Join(command, " "))
 	p.say("Its image has %s.", p.Npm)
 	return nil
 }
@@ -97,7 +97,7 @@ func (p *plan) serveFolder(o Options) error {
 		return fmt.Errorf("%s has no Tiled map under maps/", o.Dir)
 	}
 	p.Maps, p.Command = true, []string{"serve"}
-	p.say("This is a game folder.")
+	p.say("This is a tile world's game folder.")
 	return p.buildClient(o.Dir)
 }
 

@@ -59,7 +59,7 @@ func (p *plan) bringReplacements(o Options, own *modfile.File) error {
 		}
 	}
 	if !replaced && o.Source == "" {
-		return errors.New("go.mod has no replace line for tilewire, which is not published; name a clone with --source")
+		return errors.New("go.mod has no replace line for tilewire, which is not published; name its clone or unpacked release archive with --source")
 	} else if !replaced {
 		outside[module.Version{Path: scaffold.ModulePath}] = o.Source
 	}

@@ -3,6 +3,7 @@ package hosted
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -102,10 +103,11 @@ func (c *Copy) live(ctx context.Context) {
 		if err == nil {
 			continue
 		}
-		if !c.game.config.Patient {
-			c.game.reportStart(err)
+		if !c.game.config.Patient && c.game.reportStart(err) {
+			c.log.Error("the game did not start", zap.Error(err)) // a node that awaits it ends, so no restart is promised
+		} else {
+			c.log.Error("the game is not running", zap.Error(err), zap.Duration("restart in", backoff))
 		}
-		c.log.Error("the game is not running", zap.Error(err), zap.Duration("restart in", backoff))
 		c.setState(inspect.Crashed)
 		select {
 		case <-time.After(backoff):
@@ -201,7 +203,8 @@ func (c *Copy) check(p *process) error {
 	defer c.mu.Unlock()
 	if c.silent++; c.silent == hungAfter {
 		c.status.State = inspect.Hung
-		c.log.Error("the game hangs: its event loop has not turned for seconds", zap.Int("pid", c.status.PID), zap.Int("connections", len(c.guests)))
+		c.log.Error(fmt.Sprintf("the game hangs: its event loop has not turned for %d seconds", hungAfter),
+			zap.Int("pid", c.status.PID), zap.Int("connections", len(c.guests)))
 	}
 	if c.silent >= hungAfter { // so that an operator can tell one that spins from one that is blocked
 		c.status.CPUSeconds = max(c.status.CPUSeconds, c.cpuBefore+cpuSeconds(c.status.PID))

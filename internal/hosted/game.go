@@ -79,7 +79,13 @@ func (g *Game) Start(ctx context.Context, id storage.RoomID, flush func()) runne
 // Started yields the outcome of the first attempt to run the game on this node.
 func (g *Game) Started() <-chan error { return g.started }
 
-func (g *Game) reportStart(err error) { g.firstRun.Do(func() { g.started <- err }) }
+func (g *Game) reportStart(err error) (first bool) {
+	g.firstRun.Do(func() {
+		g.started <- err
+		first = true
+	})
+	return first
+}
 
 // greeted takes in what a process has said of itself.
 func (g *Game) greeted(h hello) {

@@ -150,19 +150,21 @@ func (p *process) checkStart() error {
 	return nil
 }
 
-// lack says what keeps a process from being ready.
+// reached reports whether the preloaded script has marked a step of the start.
+func (p *process) reached(step string) bool {
+	_, err := os.Stat(filepath.Join(p.folder, step))
+	return err == nil
+}
+
+// lack says what keeps a running process from being ready.
 func (p *process) lack() string {
-	reached := func(step string) bool {
-		_, err := os.Stat(filepath.Join(p.folder, step))
-		return err == nil
-	}
-	switch attached, listened := reached("attached"), reached("listened"); {
-	case attached:
+	switch {
+	case p.reached("attached"):
 		return "the game has loaded socket.io, but its HTTP server has not called listen"
-	case listened:
+	case p.reached("listened"):
 		return "the game listens, but has not loaded socket.io and attached it to its HTTP server"
 	}
-	return "the command has not started a Node program that loads socket.io, attaches it to an HTTP server and listens, on its main thread"
+	return "the game has neither loaded socket.io nor listened, which it must do in Node, on the main thread"
 }
 
 func (p *process) whyEnded() error {
@@ -175,10 +177,17 @@ func (p *process) whyEnded() error {
 		how = fmt.Sprintf("%s has ended with %v", p.config.Command[0], p.group.state())
 	case <-time.After(exitWithin):
 	}
-	if p.hello.Load() == nil {
-		return fmt.Errorf("%s, and %s", how, p.lack())
+	switch {
+	case p.hello.Load() != nil:
+		return errors.New(how)
+	case p.reached("attached"):
+		how += " after it loaded socket.io, and before it listened"
+	case p.reached("listened"):
+		how += " after it listened, and before it attached socket.io"
+	default:
+		how += " before it attached socket.io or listened"
 	}
-	return errors.New(how)
+	return errors.New(how + "; any output of it is above")
 }
 
 // terminate signals the game alone, since a program such as npm would pass on a second signal.

@@ -26,7 +26,7 @@ const (
 	AtMaxRooms                    // a room would have been made if need be, but the node has its most
 	LetterSent                    // a command or a started call of the tile world is stored
 	LetterHandled                 // one is removed, by the save that has its effects
-	RuleFaulted                   // a message or a letter came to nothing
+	RuleFaulted                   // a room could not do as it was asked
 	CallFailed                    // its work gave an error, panicked or ran out of time, or too many were waiting
 	NoticesDropped                // in one tick of one room, as it published or read them
 	GuestRefused                  // its connection or its address has made too many

@@ -202,7 +202,9 @@ func ParseDictionary(name string, defaults, file []byte, rules *world.Rules) (d 
 func (g *Game) StartMap(chosen string) (string, error) {
 	names := slices.Sorted(maps.Keys(g.Maps))
 	if chosen == "" {
-		isOpen := func(name string) bool { return content.IsEntrance(g.Maps[name]) || len(g.Maps[name].OfClass("spawn")) == 0 }
+		isOpen := func(name string) bool {
+			return content.IsEntrance(g.Maps[name]) || len(g.Maps[name].OfClass("spawn")) == 0
+		}
 		return names[max(0, slices.IndexFunc(names, isOpen))], nil
 	}
 	name, found := tileroom.FindMap(g.Maps, chosen)

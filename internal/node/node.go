@@ -88,7 +88,8 @@ func Start(ctx context.Context, p Program, s *settings.Serve, log *zap.Logger) (
 	n.stopping, n.stop = context.WithCancelCause(ctx)
 	n.clock = clock.New(clock.System{}, n.reportStep)
 	steps := []func() error{
-		n.loadGame, n.readSettings, n.fetchKeys, n.listen, n.openStore, n.openBus, n.makeTileWorld, n.joinCluster, n.openRooms, n.openAdmin, n.watchMaps,
+		n.loadGame, n.readSettings, n.fetchKeys, n.listen, n.openStore, n.openBus,
+		n.makeTileWorld, n.noticeOtherGame, n.joinCluster, n.openRooms, n.openAdmin, n.watchMaps,
 	}
 	if s.RoomTypes {
 		steps = []func() error{n.defineRoomTypes, n.fetchKeys, n.listen, n.openStore, n.openBus, n.offerRoomTypes, n.joinCluster, n.openNamedRooms, n.openAdmin}

@@ -42,13 +42,13 @@ func (n *Node) buildRoomTypes() (roomtypes.Game, error) {
 	})
 }
 
-// CheckRoomTypes returns the faults that a start would find before it opens anything, or else the types' names.
-func CheckRoomTypes(p Program, s *settings.Serve) ([]string, error) {
+// CheckRoomTypes returns the faults that a start would find before it opens anything, or else the types' names and warnings.
+func CheckRoomTypes(p Program, s *settings.Serve) (names []string, warnings []error, _ error) {
 	n := &Node{program: p, settings: s}
 	if err := n.defineRoomTypes(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return n.roomTypeNames(), nil
+	return n.roomTypeNames(), n.types.Warnings(), nil
 }
 
 // roomTypeNames is nil for another kind of game.
@@ -70,6 +70,12 @@ func (n *Node) defineRoomTypes() (err error) {
 }
 
 func (n *Node) offerRoomTypes() error {
+	for _, warning := range n.types.Warnings() {
+		n.log.Warn(warning.Error())
+	}
+	if !n.types.HasPage() && n.program.Handler == nil {
+		n.log.Info("the game has no page, so / is not found: put one at public/index.html in the game folder, or start in the folder that has it")
+	}
 	recordings, err := n.openRecordings()
 	if err != nil {
 		return err

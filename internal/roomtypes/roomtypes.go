@@ -35,7 +35,11 @@ type Settings struct {
 // Game is a set of room types, and what their clients do outside them.
 type Game interface {
 	Offers() []storage.Offer
+	// Warnings are about settings that do less for this game than an operator would think.
+	Warnings() []error
 	Static() fs.FS
+	// HasPage reports whether a file or a route of the game answers on "/".
+	HasPage() bool
 	// Routes serves the game's own, and passes other requests on.
 	Routes(other http.Handler) http.Handler
 	// Record has every room recorded, unless the folder is nil. It comes before Start.

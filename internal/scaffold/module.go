@@ -49,7 +49,7 @@ func addModule(files map[string][]byte, dir, source string) error {
 func ReadClone(source string) (*modfile.File, []byte, error) {
 	clone, sums, err := readClone(source)
 	if err != nil {
-		return nil, nil, fmt.Errorf("--source: %s is no clone of tilewire: %w", source, err)
+		return nil, nil, fmt.Errorf("--source: %s is not tilewire's source, which is a clone or an unpacked release archive: %w", source, err)
 	}
 	return clone, sums, nil
 }

@@ -50,7 +50,7 @@ func Write(dir, source string) error {
 			return err
 		}
 	}
-	return Create(dir, files)
+	return createGame(dir, files)
 }
 
 // socketModules are the part of tilewire's JavaScript client that speaks Socket.IO. With them, a page needs nothing from npm.
@@ -70,6 +70,14 @@ func WriteRoomTypes(dir, source string) error {
 		if files["public/socket/"+name], err = os.ReadFile(filepath.Join(source, "client", "src", name)); err != nil {
 			return fmt.Errorf("--source: %w", err)
 		}
+	}
+	return createGame(dir, files)
+}
+
+// createGame keeps the database out of git, unless the folder has its own rules for that.
+func createGame(dir string, files map[string][]byte) error {
+	if CheckFree(dir, ".gitignore") == nil {
+		files[".gitignore"] = []byte("/data/\n")
 	}
 	return Create(dir, files)
 }

@@ -125,6 +125,14 @@ func (f file) apply(s setting, value any) error {
 	return s.setText(text)
 }
 
+const stopsTheStart = "this stops the start: Identify decides who a client is"
+
+// withOwnIdentify says what becomes of a setting in a game of room types that names its players itself.
+var withOwnIdentify = map[string]string{
+	"guests":  "a guest is only a client to whom that gives an empty id",
+	"jwt-key": stopsTheStart, "jwks-url": stopsTheStart, "jwt-audience": stopsTheStart, "jwt-issuer": stopsTheStart,
+}
+
 // Template returns a settings file for a game folder, with every setting of its kind of game explained and commented out.
 func Template(kind Kind) []byte {
 	out := []byte("# The settings of this game. Flags and TILEWIRE_* variables win over them.\n" +
@@ -139,6 +147,9 @@ func Template(kind Kind) []byte {
 			out = fmt.Appendf(out, "\n### %s\n", group)
 		}
 		out = fmt.Appendf(out, "\n## %s\n", s.Help)
+		if note := withOwnIdentify[s.Name]; kind == RoomTypes && note != "" {
+			out = fmt.Appendf(out, "## While the game calls Identify, as main.go does at first, %s.\n", note)
+		}
 		if s.isSecret() {
 			out = fmt.Appendf(out, "## To keep it out of this file, set %s.\n", s.variable())
 		}

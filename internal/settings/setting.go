@@ -81,6 +81,12 @@ func (s setting) isSecret() bool {
 	return s.PlaceHolder == "KEY" || s.PlaceHolder == "TOKEN" || s.PlaceHolder == "URL"
 }
 
+// IsSecret reports whether a name, in any spelling, is that of a setting that may hold a secret.
+func IsSecret(name string) bool {
+	s, found := declare(new(Serve)).find(name)
+	return found && s.isSecret()
+}
+
 // parse reads a value as its flag would, given once for each text.
 func (s setting) parse(texts ...string) (reflect.Value, error) {
 	value := reflect.New(s.Target.Type()).Elem()

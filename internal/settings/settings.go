@@ -118,7 +118,7 @@ type Limits struct {
 	MaxConnections           int           `default:"0" min:"0" help:"Connections in all, or 0 for no limit. More get status 429."`
 	MaxConnectionsPerAddress int           `default:"0" min:"0" help:"Connections from one address, or 0 for no limit. More get status 429."`
 	MaxGuestsPerAddress      int           `for:"tiles" default:"1000" min:"0" help:"The new guests that one address may make at once, and again in each hour, or 0 for no limit. Unless it is given, loopback has none."`
-	MaxRooms                 int           `for:"rooms" default:"100000" min:"1" help:"The open named rooms at which a node makes no more."`
+	MaxRooms                 int           `for:"rooms" default:"100000" min:"1" help:"The open rooms of a game's own types at which a node makes no more."`
 	JoinTimeout              time.Duration `default:"30s" min:"1ms" help:"How long a client may take to connect and, in a tile world, then to ask for the handshake resources."`
 	MaxBacklog               int           `default:"4194304" min:"1" help:"The bytes that may wait for one client before it is closed."`
 	MaxLag                   time.Duration `for:"tiles" default:"1s" min:"1ms" help:"How far a player may fall behind before it skips to the present, with a whole view."`
@@ -139,7 +139,7 @@ func (s *Serve) Conflicts() error {
 	need(s.Redis == "" || s.TLSCert == "", "--tls-cert does not go with --redis: in a cluster, the proxy serves TLS")
 	need(s.Redis == "" || !s.Watch, "--watch does not go with --redis: a cluster takes a new game by a rolling restart")
 	need(s.Game == "" || !s.Hosted(), "--game does not go with a command: that runs in the working directory")
-	need(s.Game != "" || s.Hosted() || s.RoomTypes || !s.Watch, "--watch needs --game, since the built-in game is no folder on disk")
+	need(s.Game != "" || s.Hosted() || s.RoomTypes || !s.Watch, "--watch needs --game, since the demo is no folder on disk")
 	need((s.TLSCert == "") == (s.TLSKey == ""), "--tls-cert and --tls-key go together")
 	need(strings.HasPrefix(s.Path, "/"), "--path must start with a slash")
 	_, _, err := net.SplitHostPort(s.Advertise)

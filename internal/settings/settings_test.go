@@ -198,6 +198,9 @@ func TestTheTemplateShowsTheDefaultsOfItsKindOfGame(t *testing.T) {
 				t.Errorf("%s: is %s there? want %v", kind, name, want)
 			}
 		}
+		if strings.Contains(template, stopsTheStart+".\n## To keep it out of this file, set TILEWIRE_JWT_KEY") != (kind == RoomTypes) {
+			t.Errorf("%s: only room types have a note on jwt-key and Identify", kind)
+		}
 		given{flags: "--game game", file: commented.ReplaceAllString(template, "$1")}.expect(t, func(s *Serve) {
 			s.Game, s.Data = "game", filepath.Join("game", "data")
 		})

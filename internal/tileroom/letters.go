@@ -109,7 +109,7 @@ func (r *room) postpone(e envelope) {
 // sendOff acts on what a step wants of the outside.
 func (r *room) sendOff(changes *world.Changes) {
 	for _, err := range changes.Faults {
-		r.fault("a message, a command or a call came to nothing", err)
+		r.fault("the room could not do as it was asked", err)
 	}
 	for _, l := range changes.Postponed {
 		r.postpone(r.envelope(l))

@@ -2,7 +2,7 @@
 //
 //	go run . serve
 //
-// Its page and tilewire.toml are read from the working directory. The guide is docs/rooms.md in tilewire's clone.
+// Its page and tilewire.toml are read from the working directory. The guide is docs/rooms.md in tilewire's source.
 package main
 
 import (

@@ -70,6 +70,7 @@ func OpenPostgres(ctx context.Context, url string, log *zap.Logger) (*Store, err
 	if err != nil {
 		return nil, err
 	}
+	s.where = where
 	format, err := s.storedFormat(ctx)
 	if err == nil {
 		err = s.upgrade(ctx, format, log)

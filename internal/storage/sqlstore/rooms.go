@@ -50,6 +50,15 @@ func (s *Store) Assign(ctx context.Context, room storage.RoomID) (owner storage.
 	return owner, nil
 }
 
+// StoredMaps lists, in order, the maps that have a room.
+func (s *Store) StoredMaps(ctx context.Context) (names []string, err error) {
+	err = s.read(ctx, joinLane, func(t *tx) {
+		var name string
+		t.each(`SELECT DISTINCT map FROM rooms ORDER BY map`, nil, with(&name), func() { names = append(names, name) })
+	})
+	return names, err
+}
+
 // Directory implements storage.Store.
 func (s *Store) Directory(ctx context.Context) (list []storage.Listing, err error) {
 	const occupied = `(EXISTS (SELECT 1 FROM characters WHERE room = rooms.name AND seat_expires IS NULL)

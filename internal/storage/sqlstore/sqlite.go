@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -72,6 +73,8 @@ func OpenSQLite(ctx context.Context, dir string, log *zap.Logger) (_ *Store, err
 		return nil, errors.Join(err, folder.Close())
 	}
 	s := newStore(engine, sqliteDialect, storage.NewNodeID())
+	absolute, _ := filepath.Abs(path) // empty if the working directory is gone
+	s.where = cmp.Or(absolute, path)
 	format, err := s.storedFormat(ctx)
 	if err == nil && format == 0 && loss != "" {
 		log.Warn("starting a new world, as "+loss+"; if there was one here, stop and restore a backup", zap.String("file", path))

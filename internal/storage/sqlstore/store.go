@@ -28,7 +28,8 @@ const (
 type Store struct {
 	engine
 	dialect
-	node string
+	node  string
+	where string
 	// sweptTo is the last receiver of letters that a sweep has looked for.
 	sweptTo atomic.Pointer[string]
 
@@ -37,6 +38,9 @@ type Store struct {
 	opens   *grouper[storage.RoomID, opened]
 	saves   *grouper[namedSave, struct{}]
 }
+
+// Where names the database for an operator, with no password.
+func (s *Store) Where() string { return s.where }
 
 func newStore(e engine, d dialect, node string) *Store {
 	s := &Store{engine: e, dialect: d, node: node}
