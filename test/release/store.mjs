@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { createHmac } from "node:crypto";
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join as joinPath } from "node:path";
+import { join as joinPath, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { folder, serve } from "../support/tilewire.mjs";
@@ -20,7 +20,7 @@ const { path } = release(name);
 mkdirSync(path()); // fails if it is there: a stored release never changes
 
 const source = folder();
-cpSync(original, source, { recursive: true, filter: (file) => !/\/(node_modules|\.git|\.tools)$/.test(file) });
+cpSync(resolve(original), source, { recursive: true, filter: (file) => !/\/(node_modules|\.git|\.tools)$/.test(file) });
 const trimmed = { GOFLAGS: "-trimpath" }; // keeps this machine's paths out of the API's files
 /** @param {string[]} args */
 const go = (...args) => execFileSync("go", args, { cwd: source, env: { ...process.env, ...trimmed }, encoding: "utf8" });
