@@ -205,7 +205,7 @@ describe("the demo's RPG", { concurrency: 3 }, () => {
 
   for (const release of readdirSync(STORED)) {
     test(`a character of the demo of ${release} has its things and its place, and can use the shop`, async (t) => {
-      const { token, has } = JSON.parse(readFileSync(join(STORED, release, "player.json"), "utf8"));
+      const { token, has, gold: saved = 0 } = JSON.parse(readFileSync(join(STORED, release, "player.json"), "utf8"));
       const data = folder();
       cpSync(join(STORED, release, "sqlite"), data, { recursive: true });
       const ada = await (await start(t, { data }))(Mouse, has.name, token);
@@ -215,12 +215,12 @@ describe("the demo's RPG", { concurrency: 3 }, () => {
 
       await ada.use(TOBIN);
       await ada.pressAll("Show me your wares.", "Sell all Coin");
-      await ada.until(({ gold }) => gold === 4);
+      await ada.until(({ gold }) => gold === saved + 4);
       await ada.press("Sell Shield");
-      await ada.until(({ gold }) => gold === 8);
+      await ada.until(({ gold }) => gold === saved + 8);
       await ada.press("Buy Potion");
       const bought = await ada.until(({ bag }) => bag.Potion === 4);
-      assert.deepEqual({ ...bought.bag, gold: bought.gold }, { Potion: 4, gold: 4 + 4 - 5 });
+      assert.deepEqual({ ...bought.bag, gold: bought.gold }, { Potion: 4, gold: saved + 4 + 4 - 5 });
     });
   }
 });

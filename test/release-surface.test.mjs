@@ -17,6 +17,7 @@ const binary = resolve(process.env.TILEWIRE_BINARY ?? build("./cmd/tilewire"));
 /** Values for the settings whose default is none, and that do not take just any text. */
 const SAMPLES = {
   "collision-tiles": [4, 5], origins: ["https://game.example"], "trusted-proxies": ["127.0.0.1"], watch: false, latin1: true,
+  "collision-shapes": true, "unique-names": true,
   database: "postgres://127.0.0.1/game", redis: "redis://127.0.0.1", admin: "off", advertise: "127.0.0.1:3000",
 };
 

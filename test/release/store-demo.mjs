@@ -36,6 +36,7 @@ await walkTo(23, 27);
 const { items, medals } = client.resources;
 const player = {
   token: client.token,
+  gold: client.balances.get("gold"),
   has: {
     name: client.self.name, map: client.map.name, x: client.self.x, y: client.self.y,
     bag: Object.fromEntries([...client.inventory.values()].map(({ item, count }) => [items[item].name, count])),
