@@ -162,6 +162,10 @@ func TestTheManualListsEveryMetricAndLabel(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	limits, err := os.ReadFile("../../docs/settings.md") // it has each limit's label beside its setting
+	if err != nil {
+		t.Fatal(err)
+	}
 	listed := map[string]string{}
 	for _, row := range regexp.MustCompile("(?m)^\\| `(tilewire_\\w+)` \\| ([^|]+) \\|").FindAllStringSubmatch(string(manual), -1) {
 		listed[row[1]] = row[2]
@@ -177,7 +181,8 @@ func TestTheManualListsEveryMetricAndLabel(t *testing.T) {
 	for key := range values {
 		parts := strings.Split(key, "/")
 		for _, label := range parts[1:] {
-			if shapes["tilewire_"+parts[0]] != "" && !strings.Contains(string(manual), "`"+label+"`") {
+			named := strings.Contains(string(manual), "`"+label+"`") || strings.Contains(string(limits), `{limit="`+label+`"}`)
+			if shapes["tilewire_"+parts[0]] != "" && !named {
 				t.Errorf("the manual lacks %q of %s", label, parts[0])
 			}
 		}
