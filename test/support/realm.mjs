@@ -56,7 +56,9 @@ export function arrive(t, url, options = {}) {
       super(Object.assign(new URL(address), { host: new URL(pick()).host }));
     }
   }
-  const player = connect({ url: "http://127.0.0.1", WebSocket: Wandering, map: "town", ...options });
+  // When it cannot connect, the client asks its url why. Fetch refuses port 1 without opening a socket.
+  const player = connect({ url: "http://127.0.0.1:1", WebSocket: Wandering, map: "town", ...options });
+  player.on("connectError", () => {}); // the tests take nodes away on purpose
   t.after(() => player.close());
   player.on("close", (reason) => (player.closed = reason));
   // `settled` is false from a map init until the next packet, which has the inventory.
