@@ -56,7 +56,7 @@ async function closedWith(status, socket, message, options) {
 // A row has a name, what the one line matches or else null for no line, and what the client does.
 const SHARED = [
   ["a stripped upgrade", /a proxy has probably removed; in nginx/, (c) => c.get("EIO=4&transport=websocket")],
-  ["huge cookies", /no readable HTTP request/, (c) => c.get(`padding=${"x".repeat(40_000)}`).catch(() => {})],
+  ["huge cookies", /no readable HTTP request/, (c) => c.get(`padding=${"x".repeat(50_000)}`).catch(() => {})], // net/http reads up to 8 KiB past its limit
   ["a wrong path", /path where Socket.IO is not served.*"path":"\/game\/socket.io\/"/, (c) => c.get("EIO=4&transport=polling", "/game/socket.io")],
   ["another server's session", /make it sticky/, (c) => c.get(`EIO=4&transport=polling&sid=${SECRET}`)],
   ["JSONP", /without JSONP/, (c) => c.get("EIO=4&transport=polling&j=0")],
