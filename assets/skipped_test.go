@@ -84,8 +84,8 @@ func TestWarnings(t *testing.T) {
 }
 
 func TestALinkedFolderOfMapsIsNotSkippedInSilence(t *testing.T) {
-	fsys := yard().with("shared/cave.tmx", tmx(1, 1, "")).fs()
-	fsys["maps/more"] = &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte("../shared")}
+	fsys := yard().with("caves/cave.tmx", tmx(1, 1, "")).fs()
+	fsys["maps/more"] = &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte("../caves")}
 	game, err := assets.Load(fsys, assets.Collision{})
 	same(t, messages(append(game.Warnings, err)...), []string{"maps/more: a link to a folder is not searched for maps; link each map instead"})
 }
